@@ -1,0 +1,104 @@
+// A language model that follows scripts, served as OpenAI chat completions on loopback. The tests and
+// the demo drive the real OpenCode with it. It is never part of the VSIX.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/**
+ * A script is a list of steps, and is chosen by a cue: text in the newest user message. Its n-th step
+ * answers the n-th request since that message. A step, or what a step function resolves to, is:
+ *   { text?, reasoning?, tools?: [{ name, input }], pace?: ms between words, midway?: promise, tokens? }
+ *   { status, message, retryAfter? } for an HTTP error
+ */
+export async function startModel({ fallback = "Scripted reply." } = {}) {
+  const scripts = [];
+  const requests = [];
+  let calls = 0;
+
+  async function nextStep(body) {
+    if (!body.tools?.length) return { text: "Scripted title" };
+    const start = body.messages.findLastIndex((message) => message.role === "user");
+    const prompt = textOf(body.messages[start]);
+    const since = body.messages.slice(start + 1);
+    const results = since.filter((message) => message.role === "tool").map(textOf);
+    const request = { prompt, results, body };
+    requests.push(request);
+    const script = scripts.findLast(({ cue }) => prompt.includes(cue));
+    const step = script?.steps[since.filter((message) => message.role === "assistant").length];
+    return (typeof step === "function" ? await step(request) : step) ?? { text: fallback };
+  }
+
+  async function stream(step, response) {
+    const send = (delta, finish = null, usage) => {
+      const choices = [{ index: 0, delta, finish_reason: finish }];
+      response.write(`data: ${JSON.stringify({ id: "scripted", model: "m", choices, usage })}\n\n`);
+    };
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    if (step.reasoning) send({ role: "assistant", reasoning_content: step.reasoning });
+    const words = step.pace || step.midway ? step.text.split(/(?<= )/) : [step.text ?? ""];
+    for (const [index, word] of words.entries()) {
+      if (index === Math.ceil(words.length / 2)) await step.midway;
+      if (word) send({ role: "assistant", content: word });
+      if (step.pace) await sleep(step.pace);
+    }
+    for (const [index, { name, input }] of (step.tools ?? []).entries()) {
+      const call = { name, arguments: JSON.stringify(input) };
+      send({ tool_calls: [{ index, id: `call_${++calls}`, type: "function", function: call }] });
+    }
+    const usage = { prompt_tokens: step.tokens ?? 1000, completion_tokens: 0 };
+    send({}, step.tools ? "tool_calls" : "stop", usage);
+    response.end("data: [DONE]\n\n");
+  }
+
+  const server = createServer(async (request, response) => {
+    try {
+      const step = await nextStep(await json(request));
+      if (!step.status) return await stream(step, response);
+      const retry = step.retryAfter ? { "retry-after": String(step.retryAfter) } : {};
+      response.writeHead(step.status, { "content-type": "application/json", ...retry });
+      response.end(JSON.stringify({ error: { message: step.message } }));
+    } catch (error) {
+      response.destroy(error);
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return {
+    url: `http://127.0.0.1:${server.address().port}/v1`,
+    requests,
+    script: (cue, ...steps) => void scripts.push({ cue, steps }),
+    close() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+}
+
+function textOf(message) {
+  const content = message?.content ?? "";
+  return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
+}
+
+const tool = (name, input) => ({ name, input });
+
+/** Calls of OpenCode's own tools, for a step's `tools`. */
+export const call = {
+  shell: (command) => tool("shell", { command }),
+  read: (path) => tool("read", { path }),
+  write: (path, content) => tool("write", { path, content }),
+  edit: (path, oldString, newString) => tool("edit", { path, oldString, newString }),
+  subagent: (agent, description, prompt, more) =>
+    tool("subagent", { agent, description, prompt, ...more }),
+  question: (question, labels, more) =>
+    tool("question", {
+      questions: [
+        {
+          question,
+          header: "Question",
+          options: labels.map((label) => ({ label, description: "" })),
+          ...more,
+        },
+      ],
+    }),
+};
