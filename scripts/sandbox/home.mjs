@@ -1,0 +1,23 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { defer } from "./cleanup.mjs";
+
+/** A temporary folder that is removed at the end. */
+export function createHome() {
+  // Sockets live in it and their paths are limited to about 100 bytes, which macOS's own temporary
+  // folder would half use up. OpenCode lists sessions by real path.
+  const home = realpathSync(mkdtempSync("/tmp/agency-"));
+  defer(home, () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  return home;
+}
+
+/** Makes `folder` with `files`, a map from relative path to content, and returns it. */
+export function writeFiles(folder, files) {
+  mkdirSync(folder, { recursive: true });
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  }
+  return folder;
+}

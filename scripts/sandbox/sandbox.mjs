@@ -1,0 +1,155 @@
+// A home folder with its own OpenCode, Agency and scripted model. It shares no configuration, account
+// or service with the person who runs it.
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { OpenCode } from "@opencode/client";
+import { Service } from "@opencode/client/service";
+import { findOnPath } from "../tools/command.mjs";
+import { tools } from "../tools/index.mjs";
+import { cleanUp, defer, endProcess } from "./cleanup.mjs";
+import { createHome, writeFiles } from "./home.mjs";
+import { startModel } from "./model.mjs";
+
+/** `config` replaces top-level keys of the sandbox's opencode.json. */
+export async function createSandbox({ config } = {}) {
+  const home = createHome();
+  const env = environment(home, linkPrograms(home));
+  const model = await startModel();
+  const registration = join(env.XDG_STATE_HOME, "opencode/service.json");
+
+  writeFiles(home, {
+    // The editor takes its PATH from a login shell, and the system's profile may reset that.
+    ".bash_profile": 'export PATH="$SANDBOX_PATH"\n',
+    ".gitconfig": GIT_CONFIG,
+    ".config/opencode/opencode.json": JSON.stringify({ ...baseConfig(model), ...config }, null, 2),
+  });
+
+  async function run(command, args = [], options = {}) {
+    const settings = { cwd: options.cwd ?? home, env: { ...env, ...options.env } };
+    const running = promisify(execFile)(command, args, { ...settings, maxBuffer: Infinity });
+    const stop = defer(home, () => running.child.kill("SIGKILL"));
+    running.child.stdin.end();
+    try {
+      return (await running).stdout;
+    } catch (error) {
+      // Agency reports the failure of a --json call on stdout.
+      error.message += error.stdout ?? "";
+      throw error;
+    } finally {
+      stop();
+    }
+  }
+
+  function servicePid() {
+    return existsSync(registration)
+      ? JSON.parse(readFileSync(registration, "utf8")).pid
+      : undefined;
+  }
+
+  defer(home, () => {
+    model.close();
+    const pid = servicePid();
+    if (pid) endProcess(pid);
+  });
+  await run("opencode", ["service", "set", "port", String(await freePort())]);
+
+  return {
+    home,
+    env,
+    model,
+    run,
+    servicePid,
+    folder: (name, files = {}) => writeFiles(join(home, name), files),
+    startService: (extraEnv) => run("opencode", ["service", "start"], { env: extraEnv }),
+    stopService: () => run("opencode", ["service", "stop"]),
+    async client() {
+      if (!servicePid()) throw new Error("No OpenCode service is registered in this sandbox.");
+      // Service.discover() can miss a busy service, so the registration is read without a probe.
+      const { url, password } = JSON.parse(readFileSync(registration, "utf8"));
+      const auth = { type: "basic", username: "opencode", password };
+      return OpenCode.make({ baseUrl: url, headers: Service.headers({ url, auth }) });
+    },
+    dispose: async () => cleanUp(home),
+  };
+}
+
+const GIT_CONFIG = `[user]
+name = Sandbox
+email = sandbox@example.invalid
+[init]
+defaultBranch = main
+`;
+
+function linkPrograms(home) {
+  const { opencode, agency, bun } = tools;
+  const folder = writeFiles(join(home, ".programs"), {});
+  for (const [name, path] of Object.entries({ opencode, agency, bun, git: findOnPath("git") })) {
+    if (!path) throw new Error(`The sandbox needs ${name} on PATH.`);
+    if (!existsSync(path)) throw new Error(`${name} is not in .cache yet. Run \`npm test\` once.`);
+    symlinkSync(path, join(folder, name));
+  }
+  return folder;
+}
+
+function environment(home, programs) {
+  const path = `${programs}:/usr/bin:/bin:/usr/sbin:/sbin`;
+  return {
+    HOME: home,
+    PATH: path,
+    SANDBOX_PATH: path,
+    SHELL: "/bin/bash",
+    LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
+    TMPDIR: writeFiles(join(home, ".tmp"), {}),
+    XDG_CONFIG_HOME: join(home, ".config"),
+    XDG_DATA_HOME: join(home, ".local/share"),
+    XDG_STATE_HOME: join(home, ".local/state"),
+    XDG_CACHE_HOME: join(home, ".cache"),
+    GIT_CONFIG_NOSYSTEM: "1",
+    AGENCY_NO_USAGE_LOG: "1",
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_FREE_MODELS: "1",
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    // OpenCode may try to install packages for the plugins that it finds.
+    npm_config_offline: "true",
+  };
+}
+
+function baseConfig(model) {
+  const limit = { context: 200_000, output: 8000 };
+  // Dollars per million tokens: a scripted step reports 1,000, so it costs 0.10.
+  const cost = { input: 100, output: 0 };
+  return {
+    model: "scripted/m",
+    enabled_providers: ["scripted"],
+    provider: {
+      scripted: {
+        npm: "@ai-sdk/openai-compatible",
+        options: { baseURL: model.url, apiKey: "unused" },
+        models: {
+          m: { name: "Scripted demo model", limit, cost },
+          other: { name: "Other scripted model", limit, cost },
+        },
+      },
+    },
+    experimental: { subagent_depth: 3 },
+    agent: {
+      orchestrator: { mode: "primary", permission: { question: "allow" } },
+      careful: {
+        mode: "subagent",
+        permission: { bash: "ask", edit: "ask", question: "allow", task: "allow" },
+      },
+    },
+  };
+}
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}

@@ -1,0 +1,24 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { cached, installPackage } from "./cache.mjs";
+
+const agency = cached("agency", "3.10.2");
+const bun = cached("bun", "1.5.0");
+
+export const agencyPath = join(agency.folder, "node_modules/.bin/agency");
+export const bunPath = join(bun.folder, "bun");
+
+export function installAgency() {
+  // Agency's install script writes into the home folder, so it must stay off.
+  agency.install((folder) => installPackage(folder, `@markjaquith/agency@${agency.version}`));
+  bun.install((folder) => {
+    installPackage(folder, `bun@${bun.version}`);
+    // Some versions of npm install the builds for every C library.
+    const binary = readdirSync(join(folder, "node_modules/@oven"))
+      .map((build) => join("node_modules/@oven", build, "bin/bun"))
+      .find((path) => spawnSync(join(folder, path), ["--version"]).status === 0);
+    if (!binary) throw new Error(`Bun ${bun.version} has no build that runs on this computer.`);
+    symlinkSync(binary, bunPath);
+  });
+}

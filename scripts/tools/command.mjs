@@ -1,0 +1,51 @@
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import { basename, delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const projectRoot = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
+
+/** Runs a program in the foreground, and throws unless it succeeds. */
+export function run(command, args, { cwd = projectRoot, env, shell } = {}) {
+  const options = { cwd, shell, env: { ...process.env, ...env }, stdio: "inherit" };
+  const { error, status, signal } = spawnSync(command, args, options);
+  if (status === 0) return;
+  const line = [basename(command), ...args].join(" ");
+  throw new Error(`\`${line}\` failed: ${error?.message ?? signal ?? `exit code ${status}`}`);
+}
+
+export function npm(args, options) {
+  // On Windows npm is a batch file, which only a shell can start.
+  const shell = process.platform === "win32";
+  run("npm", [...args, "--no-audit", "--no-fund", "--loglevel=error"], { ...options, shell });
+}
+
+/** The variables that make `node` the one that child processes find. */
+export function withNode(node) {
+  return { PATH: dirname(node) + delimiter + process.env.PATH };
+}
+
+export function findOnPath(name) {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const file = process.platform === "win32" ? `${name}.cmd` : name;
+  return folders.map((folder) => join(folder, file)).find(isExecutable);
+}
+
+export function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Runs a script's body, and reports a failure as a message without a stack. */
+export async function main(body) {
+  try {
+    await body();
+  } catch (error) {
+    console.error(`\n${error.message}`);
+    process.exit(1);
+  }
+}

@@ -1,0 +1,39 @@
+import { agencyPath, bunPath, installAgency } from "./agency.mjs";
+import { chromiumPath, installChromium } from "./chromium.mjs";
+import { codeServerPath, installCodeServer, installNode, nodePath } from "./code-server.mjs";
+import { installOpenCode, opencodePath } from "./opencode.mjs";
+
+/** Where each program is, once installed. */
+export const tools = {
+  opencode: opencodePath(),
+  agency: agencyPath,
+  bun: bunPath,
+  get node() {
+    return nodePath();
+  },
+  get codeServer() {
+    return codeServerPath();
+  },
+  get chromium() {
+    return chromiumPath();
+  },
+};
+
+const installers = {
+  opencode: installOpenCode,
+  agency: installAgency,
+  node: installNode,
+  codeServer: installCodeServer,
+  chromium: installChromium,
+};
+
+/** Installs those of the named tools that are missing. Agency brings Bun. */
+export function installTools(...names) {
+  if (process.platform === "win32") {
+    throw new Error(
+      "The tests and the demo need Linux or macOS. On Windows run them in WSL, " +
+        "or open a folder of your own in desktop VS Code with `npm start -- FOLDER`.",
+    );
+  }
+  for (const name of names) installers[name]();
+}

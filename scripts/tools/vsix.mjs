@@ -1,0 +1,24 @@
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { projectRoot, run } from "./command.mjs";
+import { binOf } from "./dependencies.mjs";
+
+const { name, version } = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));
+
+export const vsixPath = join(projectRoot, `${name}-${version}.vsix`);
+
+export function buildExtension() {
+  run(process.execPath, ["esbuild.mjs", "--production"]);
+}
+
+/** Builds the extension and leaves it as the only .vsix in the project's root. */
+export function packageExtension() {
+  buildExtension();
+  for (const file of readdirSync(projectRoot)) {
+    if (file.endsWith(".vsix")) rmSync(join(projectRoot, file));
+  }
+  // vsce can only rewrite the README's relative links against a repository URL.
+  const links = ["--allow-missing-repository", "--no-rewrite-relative-links"];
+  const vsce = binOf("@vscode/vsce", "vsce");
+  run(process.execPath, [vsce, "package", "--no-dependencies", ...links, "--out", vsixPath]);
+}
