@@ -1,0 +1,94 @@
+import { dirname } from "node:path";
+import * as z from "zod/mini";
+import { listFacts } from "../model/format";
+import { Problem } from "../model/problem";
+import { appendToPath, type Environment } from "../process/environment";
+import { locate, onPath } from "../process/locate";
+import { run, type Output } from "../process/run";
+
+const envelopeSchema = z.union([
+  z.object({ ok: z.literal(true), result: z.unknown() }),
+  z.object({
+    ok: z.literal(false),
+    error: z.object({ message: z.string(), remediation: z.optional(z.string()) }),
+  }),
+]);
+
+/** Preparing a worktree can fetch a large repository. */
+const timeout = 300_000;
+
+export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefined {
+  try {
+    return schema.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Finds and runs the Agency CLI. */
+export class AgencyCli {
+  private found?: { executable: string; folders: string[] };
+
+  constructor(
+    private readonly environment: () => Environment,
+    private readonly configuredPath: () => string,
+  ) {}
+
+  /** The executable, and the folders that PATH lacks for it to be run by name. */
+  async locate(): Promise<{ executable: string; folders: string[] }> {
+    if (this.found) return this.found;
+    const env = this.environment();
+    const configured = this.configuredPath();
+    const executable = await locate("agency", env, configured);
+    if (!executable) {
+      throw new Problem(
+        configured
+          ? `The Agency CLI was not found at ${configured}. Correct agency.agencyPath, or clear it.`
+          : 'This is an Agency workbase, and the Agency CLI was not found. Install it with "bun install -g @markjaquith/agency", or set agency.agencyPath.',
+        { remedy: "install-agency" },
+      );
+    }
+    // The CLI is a script that runs on Bun.
+    const beside = appendToPath(env, [dirname(executable)]);
+    const bun = (await onPath("bun", beside)) ?? (await locate("bun", env));
+    const folders = bun ? [dirname(executable), dirname(bun)] : [dirname(executable)];
+    return (this.found = { executable, folders });
+  }
+
+  /** For when the settings have changed. */
+  forget(): void {
+    this.found = undefined;
+  }
+
+  async run(root: string, args: readonly string[], morePath: string[] = []): Promise<Output> {
+    const { executable, folders } = await this.locate();
+    const env = appendToPath(this.environment(), [...folders, ...morePath]);
+    return run(executable, [...args, "--no-input"], { env, cwd: root, timeout });
+  }
+
+  async json<T>(
+    operation: string,
+    root: string,
+    args: readonly string[],
+    schema: z.ZodMiniType<T>,
+  ): Promise<T> {
+    const output = await this.run(root, [...args, "--json"]);
+    const envelope = parseJson(output.stdout, envelopeSchema);
+    const result = envelope?.ok ? schema.safeParse(envelope.result) : undefined;
+    if (result?.success) return result.data;
+    const reported = envelope?.ok === false ? envelope.error : undefined;
+    throw reported
+      ? agencyProblem(operation, listFacts([reported.message, reported.remediation], " "))
+      : unreadable(operation, output);
+  }
+}
+
+function agencyProblem(operation: string, detail: string): Problem {
+  return new Problem(`Agency could not ${operation}: ${detail}`);
+}
+
+/** The problem with an output that held no result. Agency's own text is passed on whole. */
+export function unreadable(operation: string, { ok, complaint }: Output): Problem {
+  const update = "its answer was not understood. This extension is made for Agency 3.10.";
+  return agencyProblem(operation, ok ? update : complaint.replace(/^ⓘ\s*/, ""));
+}

@@ -1,0 +1,53 @@
+import { readFile } from "node:fs/promises";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import * as z from "zod/mini";
+
+export interface Workbase {
+  readonly root: string;
+  /** It defines its own `opencode` runner, which then is responsible for submitting the prompt. */
+  readonly ownRunner: boolean;
+}
+
+/** An epic, task or phase. */
+export interface Place {
+  readonly kind: "epic" | "task" | "phase";
+  /** `checkout`, `fix-copy`, or `gift-cards/schema`. */
+  readonly key: string;
+  readonly directory: string;
+}
+
+const configSchema = z.object({
+  version: z.number(),
+  agents: z.optional(z.record(z.string(), z.unknown())),
+});
+
+/** The workbase that holds a directory. Needs no CLI, so that its absence can be reported. */
+export async function findWorkbase(directory: string): Promise<Workbase | undefined> {
+  const text = await readFile(join(directory, "agency.json"), "utf8").catch(() => undefined);
+  if (text !== undefined) {
+    try {
+      const config = configSchema.safeParse(JSON.parse(text)).data;
+      if (config) return { root: directory, ownRunner: config.agents?.opencode !== undefined };
+    } catch {
+      // A workbase with a broken file is still one. The CLI says what is wrong with it.
+      return { root: directory, ownRunner: false };
+    }
+  }
+  return dirname(directory) === directory ? undefined : findWorkbase(dirname(directory));
+}
+
+export function placeAt({ root }: Workbase, kind: Place["kind"], key: string): Place {
+  const path = kind === "epic" ? `epics/${key}` : `tasks/${key.replace("/", "/phases/")}`;
+  return { kind, key, directory: join(root, path) };
+}
+
+/** The innermost epic, task or phase that holds a path, by the rule that `agency work` uses. */
+export function placeOf(workbase: Workbase, path: string): Place | undefined {
+  const [top, id, below, phase] = relative(workbase.root, resolve(workbase.root, path)).split(sep);
+  if (!id) return undefined;
+  if (top === "epics") return placeAt(workbase, "epic", id);
+  if (top !== "tasks") return undefined;
+  return below === "phases" && phase
+    ? placeAt(workbase, "phase", `${id}/${phase}`)
+    : placeAt(workbase, "task", id);
+}

@@ -1,0 +1,80 @@
+// Wires together everything that needs no editor. The integration tests run this as it is.
+import { AgencyCli } from "./agency/cli";
+import { rememberLinks } from "./model/link-memory";
+import { messageOf } from "./model/problem";
+import type { Storage } from "./model/storage";
+import { Store } from "./model/store";
+import { Tasks } from "./model/tasks";
+import { Connection } from "./opencode/connection";
+import { Installation } from "./opencode/installation";
+import { cleanEnvironment } from "./process/environment";
+import { Door } from "./work/door";
+import { Drafts } from "./work/drafts";
+import { Environments } from "./work/environments";
+import { Launcher } from "./work/launch";
+import { Scope } from "./work/scope";
+import { Sessions } from "./work/sessions";
+import { Transcripts } from "./work/transcripts";
+
+export interface Settings {
+  readonly agent?: string;
+  readonly opencodePath?: string;
+  readonly agencyPath?: string;
+  readonly environment?: Readonly<Record<string, string | null>>;
+}
+
+export interface Host {
+  readonly env: NodeJS.ProcessEnv;
+  readonly storage: Storage;
+  readonly folders: () => readonly string[];
+  readonly settings: () => Settings;
+  readonly log: (message: string) => void;
+}
+
+export type Core = ReturnType<typeof createCore>;
+
+export function createCore({ env, storage, folders, settings, log }: Host) {
+  // The service is shared with other windows, so one workspace's additions do not go into it.
+  const own = () => cleanEnvironment(env);
+  const extended = () => cleanEnvironment(env, settings().environment);
+  const preferredAgent = () => settings().agent || undefined;
+
+  const store = new Store();
+  const tasks = new Tasks(store, rememberLinks(store, storage));
+  const scope = new Scope(folders, own);
+  const installation = new Installation(own, () => settings().opencodePath ?? "");
+  const agency = new AgencyCli(extended, () => settings().agencyPath ?? "");
+  const service = new Connection({
+    store,
+    source: installation,
+    inScope: (directory) => scope.includes(directory),
+    log,
+  });
+  const environments = new Environments({
+    store,
+    service,
+    agency,
+    base: extended,
+    onError: (error) => log(messageOf(error)),
+  });
+  const door = new Door(store, service, environments);
+
+  return {
+    store,
+    tasks,
+    service,
+    installation,
+    agency,
+    environments,
+    door,
+    launcher: new Launcher({ store, service, door, agency, preferredAgent }),
+    sessions: new Sessions(store, service, door, preferredAgent),
+    transcripts: new Transcripts(store, service),
+    drafts: new Drafts(storage, store),
+    /** For when the settings or the folders have changed. */
+    reconfigure(): Promise<void> {
+      for (const holder of [scope, installation, agency]) holder.forget();
+      return service.refresh(true);
+    },
+  };
+}

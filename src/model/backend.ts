@@ -1,0 +1,123 @@
+import type { Change } from "./change";
+import type { Delivery, Message, Queued, Tag, ToolPart } from "./message";
+import type { Reply, Request } from "./request";
+import type { Mark, Session } from "./session";
+
+export interface Agent {
+  readonly id: string;
+  readonly description?: string;
+  readonly primary: boolean;
+  readonly hidden: boolean;
+  readonly model?: string;
+}
+
+export interface Model {
+  /** `provider/model`. */
+  readonly id: string;
+  readonly name: string;
+  /** The size of its context window, in tokens. */
+  readonly context: number;
+}
+
+export interface SlashCommand {
+  readonly name: string;
+  readonly description?: string;
+}
+
+export interface Attachment {
+  readonly name: string;
+  /** A `file:` or `data:` URI. */
+  readonly uri: string;
+}
+
+export interface Input {
+  readonly text: string;
+  readonly attachments: readonly Attachment[];
+  readonly delivery: Delivery;
+  readonly tag: Tag;
+}
+
+export interface Page<T> {
+  readonly items: readonly T[];
+  /** Leads to older items. Absent on the last page. */
+  readonly next?: string;
+}
+
+export interface RootQuery {
+  readonly limit: number;
+  readonly cursor?: string;
+  readonly directory?: string;
+  readonly search?: string;
+  readonly archived?: boolean;
+}
+
+/** One OpenCode service. Calls have a deadline, and fail with a `ServiceError`. */
+export interface Backend {
+  readonly version: string;
+
+  /** Ends or throws when the stream is cut. `onOpen` tells that no later event will be missed. */
+  events(signal: AbortSignal, onOpen: () => void): AsyncIterable<Change>;
+
+  /** The service's default comes first. */
+  agents(directory: string): Promise<Agent[]>;
+  models(directory: string): Promise<Model[]>;
+  defaultModel(directory: string): Promise<Model | undefined>;
+  commands(directory: string): Promise<SlashCommand[]>;
+
+  /** Most recently updated first. Archived ones only if asked for. */
+  roots(query: RootQuery): Promise<Page<Session>>;
+  children(sessionId: string): Promise<Session[]>;
+  session(sessionId: string): Promise<Session>;
+  running(): Promise<Set<string>>;
+  /** The newest page, or the one at `cursor`; within a page, oldest first. */
+  messages(sessionId: string, limit: number, cursor?: string): Promise<Page<Message>>;
+  inbox(sessionId: string): Promise<Queued[]>;
+  /** The pending requests of all sessions in exactly that directory. */
+  requests(directory: string): Promise<Request[]>;
+  /** The end of what a running shell call has printed. */
+  shellOutput(session: Session, call: ToolPart): Promise<string | undefined>;
+
+  create(options: {
+    directory: string;
+    title?: string;
+    model?: string;
+    mark: Mark;
+  }): Promise<Session>;
+  fork(sessionId: string): Promise<Session>;
+  update(sessionId: string, facts: { title?: string; archived?: boolean }): Promise<void>;
+  /** Keeps the rest of the session's metadata. */
+  setMark(sessionId: string, mark: Mark): Promise<void>;
+  markViewed(sessionId: string, idleAt: number): Promise<void>;
+  remove(sessionId: string): Promise<void>;
+
+  setEnvironment(sessionId: string, variables: Record<string, string>): Promise<void>;
+  selectAgent(sessionId: string, agent: string): Promise<void>;
+  selectModel(sessionId: string, model: string): Promise<void>;
+  /** For `Door` alone. Resolves to the message's id. */
+  submit(sessionId: string, input: Input): Promise<string>;
+  /** For `Door` alone. The service cannot tag a command. */
+  submitCommand(sessionId: string, name: string, input: Input): Promise<void>;
+  /** Resolves to false if the model already has it. */
+  takeBack(sessionId: string, messageId: string): Promise<boolean>;
+  interrupt(sessionId: string): Promise<void>;
+  reply(request: Request, reply: Reply): Promise<void>;
+}
+
+export type Health =
+  | { readonly state: "connecting" }
+  | { readonly state: "connected"; readonly version: string }
+  /** OpenCode is installed, and its service is not running. */
+  | { readonly state: "stopped" }
+  | { readonly state: "missing"; readonly reason: string }
+  | { readonly state: "unsupported"; readonly reason: string }
+  | { readonly state: "disconnected"; readonly reason: string };
+
+/** The way to the service, for code that acts for the user. */
+export interface Service {
+  /** The connected back end. Throws a `Problem` if there is none. */
+  current(): Backend;
+  /** Attaches, or starts the service if none runs. */
+  ensure(): Promise<Backend>;
+  /** Reads the session's whole family into the store, and keeps it there. */
+  track(sessionId: string): Promise<void>;
+}

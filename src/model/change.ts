@@ -1,0 +1,55 @@
+import type { AssistantMessage, Delivery, Message, Queued, TextPart, ToolPart } from "./message";
+import type { Request } from "./request";
+import type { Session } from "./session";
+
+/** One event of the service, in the terms of this model. */
+export type Change = {
+  readonly sessionId: string;
+  /** The position in the session's stored log, for the events that have one. */
+  readonly seq?: number;
+} & (
+  | { readonly type: "created"; readonly session: Session }
+  | { readonly type: "removed" }
+  | {
+      readonly type: "facts";
+      readonly facts: Partial<Session>;
+      readonly running?: boolean;
+      readonly message?: Message;
+    }
+  | { readonly type: "message"; readonly message: Message }
+  | {
+      readonly type: "step";
+      readonly messageId: string;
+      readonly step: Partial<AssistantMessage>;
+    }
+  | { readonly type: "part"; readonly messageId: string; readonly part: TextPart | ToolPart }
+  | {
+      readonly type: "tool";
+      readonly messageId: string;
+      readonly callId: string;
+      readonly tool: Partial<ToolPart>;
+    }
+  | { readonly type: "delta"; readonly messageId: string; readonly part: TextPart }
+  | { readonly type: "queued"; readonly item: Queued }
+  | { readonly type: "requeued"; readonly id: string; readonly delivery: Delivery }
+  | { readonly type: "dequeued"; readonly id: string; readonly deliveredAt?: number }
+  | { readonly type: "asked"; readonly request: Request }
+  | { readonly type: "settled"; readonly requestId: string }
+  /** Something changed that the event does not spell out. `rewritten`: messages were removed. */
+  | { readonly type: "stale"; readonly rewritten?: boolean }
+);
+
+/** What some reads of the service returned. */
+export interface Snapshot {
+  /** The store's `now()` before the first of those reads was sent. */
+  readonly asOf: number;
+  readonly sessions?: readonly Session[];
+  readonly missing?: readonly string[];
+  /** Every running session of the service. */
+  readonly running?: ReadonlySet<string>;
+  /** Every pending request of each session. */
+  readonly requests?: ReadonlyMap<string, readonly Request[]>;
+  readonly inboxes?: ReadonlyMap<string, readonly Queued[]>;
+  /** Each session's newest messages, back to the last ones that could have changed. */
+  readonly histories?: ReadonlyMap<string, readonly Message[]>;
+}

@@ -1,0 +1,14 @@
+import * as z from "zod/mini";
+
+export const draftSchema = z.object({
+  text: z.string(),
+  attachments: z.array(z.object({ name: z.string(), uri: z.string() })),
+  /** Picks that have not been sent yet. They outlast whatever the session does meanwhile. */
+  agent: z.optional(z.string()),
+  model: z.optional(z.string()),
+});
+
+/** What the user has typed and not sent. */
+export type Draft = z.infer<typeof draftSchema>;
+
+export const emptyDraft: Draft = { text: "", attachments: [] };

@@ -1,0 +1,40 @@
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function oneLine(text: string, limit = 120): string {
+  const line = text
+    .slice(0, limit * 8)
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > limit ? `${line.slice(0, limit - 1).toWellFormed()}…` : line;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** `8s`, `4m 02s`, `1h 05m`. */
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const pad = (value: number): string => String(value % 60).padStart(2, "0");
+  if (minutes === 0) return `${seconds}s`;
+  if (minutes < 60) return `${minutes}m ${pad(seconds)}s`;
+  return `${Math.floor(minutes / 60)}h ${pad(minutes)}m`;
+}
+
+export function formatCost(dollars: number): string {
+  return dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
+}
+
+export function formatTokens(tokens: number): string {
+  if (tokens < 1000) return String(tokens);
+  const [size, unit] = tokens < 999_950 ? [1e3, "k"] : [1e6, "M"];
+  return `${Number((tokens / size).toFixed(1))}${unit}`;
+}
+
+/** Joins the facts that are known. */
+export function listFacts(facts: readonly (string | false | undefined)[], by = " · "): string {
+  return facts.filter(Boolean).join(by);
+}

@@ -1,0 +1,18 @@
+// An outline is a history without its bulk. It is what cards are made from, and is small enough to
+// keep for every session that runs; full text is kept only while a panel shows it.
+import type { Message, ToolPart } from "./message";
+import { delegationOf, subjectOf } from "./tool-call";
+
+export function outlineTool(tool: ToolPart): ToolPart {
+  if (delegationOf(tool)) return { ...tool, output: undefined };
+  const subject = subjectOf(tool);
+  const input = subject ? { [subject.key]: subject.value.slice(0, 2000) } : {};
+  return { ...tool, input, metadata: {}, output: undefined };
+}
+
+export function outlineMessage(message: Message): Message {
+  if (message.kind === "notice") return { ...message, text: undefined };
+  if (message.kind !== "assistant") return message;
+  const parts = message.parts.flatMap((part) => (part.kind === "tool" ? [outlineTool(part)] : []));
+  return { ...message, parts };
+}

@@ -1,0 +1,108 @@
+export type FieldValue = string | number | boolean | readonly string[];
+export type Answer = Readonly<Record<string, FieldValue>>;
+
+export interface Choice {
+  readonly value: string;
+  readonly label: string;
+  readonly description?: string;
+}
+
+interface Condition {
+  readonly key: string;
+  readonly op: "eq" | "neq";
+  readonly value: string | number | boolean;
+}
+
+export type Field = {
+  readonly key: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly required?: boolean;
+  readonly hidden?: boolean;
+  readonly when?: readonly Condition[];
+  readonly default?: FieldValue;
+} & (
+  | {
+      readonly type: "string";
+      readonly options?: readonly Choice[];
+      readonly custom?: boolean;
+      readonly placeholder?: string;
+      readonly format?: string;
+    }
+  | { readonly type: "multiselect"; readonly options: readonly Choice[]; readonly custom?: boolean }
+  | { readonly type: "number" | "integer"; readonly minimum?: number; readonly maximum?: number }
+  | { readonly type: "boolean" }
+  | { readonly type: "external"; readonly url: string }
+);
+
+export interface Question {
+  readonly kind: "question";
+  readonly id: string;
+  readonly sessionId: string;
+  readonly title: string;
+  readonly fields: readonly Field[];
+}
+
+export interface Edit {
+  readonly file: string;
+  readonly patch: string;
+}
+
+export interface Permission {
+  readonly kind: "permission";
+  readonly id: string;
+  readonly sessionId: string;
+  readonly action: string;
+  readonly resources: readonly string[];
+  /** The patterns that "always" would save. */
+  readonly saves: readonly string[];
+  readonly edits: readonly Edit[];
+  /** The tool call that asks. */
+  readonly callId?: string;
+  readonly note?: string;
+}
+
+/** Something that an agent waits for the user to settle. */
+export type Request = Question | Permission;
+
+export type Reply =
+  | { readonly kind: "answer"; readonly answer: Answer }
+  | { readonly kind: "dismiss" }
+  | { readonly kind: "allow"; readonly scope: "once" | "always" }
+  | { readonly kind: "reject"; readonly reason?: string };
+
+/** One line that says what is asked. */
+export function summaryOf(request: Request): string {
+  if (request.kind === "permission") {
+    return `Allow ${request.action}: ${request.resources.join("; ")}`;
+  }
+  const [first, ...more] = request.fields;
+  const text = first?.description ?? first?.title ?? request.title;
+  return more.length > 0 ? `${text} (+${more.length} more)` : text;
+}
+
+/** What "always" adds to the project's saved permissions. */
+export function savedRule({ action, saves }: Permission): string {
+  return saves.includes("*") ? `every ${action}` : `${action} for ${saves.join(", ")}`;
+}
+
+/** The fields whose conditions hold, and the answer made of those fields alone. */
+export function applicable(
+  fields: readonly Field[],
+  values: Readonly<Record<string, FieldValue | undefined>>,
+): { fields: Field[]; answer: Answer } {
+  const answer: Record<string, FieldValue> = {};
+  const holds = ({ key, op, value }: Condition): boolean => {
+    const given = answer[key];
+    if (given === undefined) return false;
+    const equal = typeof given === "object" ? given.includes(String(value)) : given === value;
+    return equal === (op === "eq");
+  };
+  const shown = fields.filter((field) => {
+    if (!(field.when ?? []).every(holds)) return false;
+    const value = values[field.key] ?? field.default ?? (field.type === "boolean" ? false : "");
+    if (value !== "") answer[field.key] = value;
+    return true;
+  });
+  return { fields: shown, answer };
+}

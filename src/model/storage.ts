@@ -1,0 +1,42 @@
+import type * as z from "zod/mini";
+
+/** The shape of VS Code's `Memento`. */
+export interface Storage {
+  get(key: string): unknown;
+  update(key: string, value: unknown): PromiseLike<void>;
+}
+
+/**
+ * A versioned table under one storage key. Rows are validated one by one, so that a damaged row costs
+ * only itself, and a row that cannot be read is kept for the release that can.
+ */
+export class StoredTable<Row> {
+  private readonly rows: Map<string, unknown>;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly key: string,
+    private readonly schema: z.ZodMiniType<Row>,
+    /** Past this many rows, the ones written longest ago are dropped. */
+    private readonly limit = Infinity,
+  ) {
+    const { version, rows } = (storage.get(key) ?? {}) as Record<string, unknown>;
+    this.rows = new Map(
+      version === 1 && typeof rows === "object" ? Object.entries(rows ?? {}) : [],
+    );
+  }
+
+  get(id: string): Row | undefined {
+    return this.rows.has(id) ? this.schema.safeParse(this.rows.get(id)).data : undefined;
+  }
+
+  set(id: string, row: Row | undefined): void {
+    if (!this.rows.delete(id) && row === undefined) return;
+    if (row !== undefined) this.rows.set(id, row);
+    for (const oldest of this.rows.keys()) {
+      if (this.rows.size <= this.limit) break;
+      this.rows.delete(oldest);
+    }
+    void this.storage.update(this.key, { version: 1, rows: Object.fromEntries(this.rows) });
+  }
+}

@@ -1,0 +1,68 @@
+import { capitalize, oneLine } from "./format";
+import type { ToolPart } from "./message";
+import type { Edit } from "./request";
+
+/** What a call tells about the work that it hands to a sub-agent. */
+export interface Delegation {
+  readonly agent?: string;
+  readonly description?: string;
+  readonly prompt?: string;
+  readonly childId?: string;
+  readonly background: boolean;
+}
+
+/** The tools that delegate, and the keys under which each names its agent and its child. */
+const delegatingTools = new Map([["subagent", { agent: "agent", child: "sessionID" }]]);
+
+/** The inputs that say what a call works on, best first. */
+const subjectKeys = ["description", "command", "pattern", "path", "filePath", "url", "query", "id"];
+
+export function stringAt(
+  record: Readonly<Record<string, unknown>>,
+  key: string,
+): string | undefined {
+  const value = record[key];
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export function delegationOf({ name, input, metadata }: ToolPart): Delegation | undefined {
+  const keys = delegatingTools.get(name);
+  return (
+    keys && {
+      agent: stringAt(input, keys.agent),
+      description: stringAt(input, "description"),
+      prompt: stringAt(input, "prompt"),
+      childId: stringAt(metadata, keys.child) ?? stringAt(input, keys.child),
+      background: input.background === true,
+    }
+  );
+}
+
+export function subjectOf({ input }: ToolPart): { key: string; value: string } | undefined {
+  for (const key of subjectKeys) {
+    const value = stringAt(input, key);
+    if (value) return { key, value };
+  }
+  return undefined;
+}
+
+/** The file that a call reads or writes. */
+export function fileOf(tool: ToolPart): string | undefined {
+  const subject = subjectOf(tool);
+  return subject?.key === "path" || subject?.key === "filePath" ? subject.value : undefined;
+}
+
+/** For example "Read cart.ts". */
+export function describeCall(tool: ToolPart): string {
+  const subject = fileOf(tool)?.split(/[\\/]/).at(-1) ?? subjectOf(tool)?.value ?? "";
+  return oneLine(`${capitalize(tool.name)} ${subject}`, 80);
+}
+
+/** The patches in the metadata of an edit, or of the permission that it asks for. */
+export function editsIn(metadata: Readonly<Record<string, unknown>> | undefined): Edit[] {
+  const files: unknown[] = Array.isArray(metadata?.files) ? metadata.files : [];
+  return files.flatMap((entry) => {
+    const { file, patch } = (entry ?? {}) as Record<string, unknown>;
+    return typeof file === "string" && typeof patch === "string" ? [{ file, patch }] : [];
+  });
+}

@@ -1,0 +1,108 @@
+import type { Backend } from "../model/backend";
+import type { Snapshot } from "../model/change";
+import { callsOf } from "../model/links";
+import { lastStep, type Message } from "../model/message";
+import { unlessMissing } from "../model/problem";
+import type { Session } from "../model/session";
+import type { Store } from "../model/store";
+
+/** Reads one root and its descendants from the service into the store. */
+export class FamilyReader {
+  /** Per session, the oldest message that could still change when it was last read. */
+  private readonly anchors = new Map<string, string>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly rootId: string,
+  ) {}
+
+  /** `detailed` adds what cards and panels need: histories, queues and requests. */
+  async read(backend: Backend, detailed: boolean): Promise<void> {
+    const { store, rootId } = this;
+    const asOf = store.now();
+    const known = store.family(rootId);
+    // What runs is read first, so that a session which is not running has its end in the reads below.
+    const running = await backend.running();
+    const [root, below] = await Promise.all([
+      unlessMissing(backend.session(rootId)),
+      descendants(backend, rootId),
+    ]);
+    const sessions = root ? [root, ...below] : [];
+    const present = new Set(sessions.map(({ id }) => id));
+    const missing = known.map(({ session }) => session.id).filter((id) => !present.has(id));
+    const live = sessions.some(({ id }) => running.has(id));
+    const details = detailed || live ? await this.details(backend, sessions, running) : {};
+    store.applySnapshot({
+      asOf,
+      sessions,
+      missing: root ? missing : [rootId],
+      running,
+      ...details,
+    });
+    for (const [id, messages] of details.histories ?? []) {
+      const anchor = lastStep(messages) ?? messages.at(-1);
+      if (anchor) this.anchors.set(id, anchor.id);
+    }
+  }
+
+  /** Children that calls name and that are not in the store: deleted, or those of a fork's origin. */
+  strayChildren(): string[] {
+    const { store } = this;
+    return store
+      .family(this.rootId)
+      .flatMap(callsOf)
+      .flatMap(({ childId }) =>
+        childId && !store.get(childId) && !store.isDeleted(childId) ? [childId] : [],
+      );
+  }
+
+  private async details(
+    backend: Backend,
+    sessions: readonly Session[],
+    running: ReadonlySet<string>,
+  ): Promise<Partial<Snapshot>> {
+    // Asking a directory makes the service load it, so only those that can have a request are asked.
+    const askable = sessions.filter(({ id }) => {
+      const record = this.store.get(id);
+      return running.has(id) || record?.transcript || record?.requests.values().length;
+    });
+    const directories = new Set(askable.map(({ directory }) => directory));
+    const [listed, contents] = await Promise.all([
+      Promise.all([...directories].map((path) => unlessMissing(backend.requests(path)))),
+      Promise.all(sessions.map(({ id }) => unlessMissing(this.content(backend, id)))),
+    ]);
+    const requests = Map.groupBy(
+      listed.flatMap((list) => list ?? []),
+      ({ sessionId }) => sessionId,
+    );
+    const found = contents.filter((content) => content !== undefined);
+    return {
+      requests: new Map(
+        sessions
+          .filter(({ directory }) => directories.has(directory))
+          .map(({ id }) => [id, requests.get(id) ?? []]),
+      ),
+      inboxes: new Map(found.map(({ id, inbox }) => [id, inbox])),
+      histories: new Map(found.map(({ id, messages }) => [id, messages])),
+    };
+  }
+
+  private async content(backend: Backend, id: string) {
+    // In this order, an item that is delivered in between is seen twice and never missed.
+    const inbox = await backend.inbox(id);
+    const anchor = this.store.get(id)?.outlined ? this.anchors.get(id) : undefined;
+    let page = await backend.messages(id, anchor ? 10 : 200);
+    const pages: (readonly Message[])[] = [page.items];
+    while (page.next && !page.items.some((message) => message.id === anchor)) {
+      page = await backend.messages(id, 200, page.next);
+      pages.unshift(page.items);
+    }
+    return { id, inbox, messages: pages.flat() };
+  }
+}
+
+async function descendants(backend: Backend, parentId: string): Promise<Session[]> {
+  const children = await backend.children(parentId);
+  const below = await Promise.all(children.map(({ id }) => descendants(backend, id)));
+  return [...children, ...below.flat()];
+}

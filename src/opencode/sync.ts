@@ -1,0 +1,216 @@
+import type { Backend } from "../model/backend";
+import type { Change } from "../model/change";
+import { coalesce } from "../model/coalesce";
+import { ServiceError, unlessMissing } from "../model/problem";
+import type { Session } from "../model/session";
+import type { Store } from "../model/store";
+import { FamilyReader } from "./family-reader";
+
+export interface SyncOptions {
+  readonly store: Store;
+  readonly backend: () => Backend;
+  readonly inScope: (directory: string) => Promise<boolean>;
+  /** For failures of reads that nobody waits for. */
+  readonly onError: (error: unknown) => void;
+}
+
+const rootsPerPage = 50;
+
+/** Decides which sessions belong in the store, and reads them when events cannot be relied on. */
+export class Sync {
+  /** Whether there may be older sessions than those in the store. */
+  hasOlder = false;
+  /** Whether the sessions have been listed once. */
+  listed = false;
+
+  private readonly store: Store;
+  private readonly readers = new Map<string, () => Promise<void>>();
+  /** Roots that a view asked for by name. They stay whatever their directory. */
+  private readonly tracked = new Set<string>();
+  /** Sessions that were looked up and are not this window's, or are being looked up. */
+  private readonly foreign = new Set<string>();
+  private readonly listeners = new Set<() => void>();
+  private wanted = rootsPerPage;
+  private thorough = false;
+  private readonly scan = coalesce(() => this.scanRoots());
+
+  constructor(private readonly options: SyncOptions) {
+    this.store = options.store;
+  }
+
+  /** Tells when `hasOlder` or `listed` may have changed. */
+  onListed(listener: () => void): { dispose(): void } {
+    this.listeners.add(listener);
+    return { dispose: () => void this.listeners.delete(listener) };
+  }
+
+  /** `thorough` reads every session again, for when any number of events may have been missed. */
+  reconcile(thorough: boolean): Promise<void> {
+    this.thorough ||= thorough;
+    return this.scan();
+  }
+
+  loadOlder(): Promise<void> {
+    this.wanted += rootsPerPage;
+    return this.reconcile(true);
+  }
+
+  /** Reads a session's family in detail, and keeps it that way. */
+  async track(sessionId: string): Promise<void> {
+    const root = await this.rootOf(sessionId);
+    if (!root)
+      throw new ServiceError(
+        `There is no session ${sessionId}. It may have been deleted.`,
+        "missing",
+      );
+    this.tracked.add(root.id);
+    await this.read(root.id);
+  }
+
+  receive(change: Change): void {
+    const { store } = this;
+    const { sessionId } = change;
+    const parentId = change.type === "created" ? change.session.parentId : undefined;
+    const known = store.get(parentId ?? sessionId) !== undefined;
+    if (known || change.type === "removed") {
+      if (!store.apply(change)) this.inBackground(this.read(store.rootId(sessionId)));
+    } else if (parentId && this.foreign.has(parentId)) {
+      this.foreign.add(sessionId);
+    } else if (!store.isDeleted(sessionId)) {
+      // A session that was moved, which is one cause of `stale`, may have come into scope.
+      if (change.type === "stale") this.foreign.delete(sessionId);
+      this.inBackground(this.adopt(sessionId));
+    }
+  }
+
+  private inBackground(job: Promise<void>): void {
+    job.catch(this.options.onError);
+  }
+
+  private read(rootId: string): Promise<void> {
+    let read = this.readers.get(rootId);
+    if (!read) {
+      const reader = new FamilyReader(this.store, rootId);
+      const asked = new Set<string>();
+      read = coalesce(async () => {
+        await reader.read(this.options.backend(), this.isDetailed(rootId));
+        if (!this.store.get(rootId)) this.readers.delete(rootId);
+        for (const id of reader.strayChildren().filter((stray) => !asked.has(stray))) {
+          asked.add(id);
+          this.inBackground(this.findStray(id, rootId));
+        }
+      });
+      this.readers.set(rootId, read);
+    }
+    return read();
+  }
+
+  private async findStray(childId: string, rootId: string): Promise<void> {
+    if (await this.rootOf(childId)) await this.track(childId);
+    else this.store.applySnapshot({ asOf: this.store.now(), missing: [childId] });
+    await this.read(rootId);
+  }
+
+  /** Once a family has some detail it is kept up, or the views would show it stale. */
+  private isDetailed(rootId: string): boolean {
+    return (
+      this.tracked.has(rootId) ||
+      this.store
+        .family(rootId)
+        .some(({ outline, requests }) => outline.length > 0 || requests.values().length > 0)
+    );
+  }
+
+  private async rootOf(sessionId: string): Promise<Session | undefined> {
+    const session =
+      this.store.get(sessionId)?.session ??
+      (await unlessMissing(this.options.backend().session(sessionId)));
+    return session?.parentId ? this.rootOf(session.parentId) : session;
+  }
+
+  /** Looks up a session first heard of through an event, or as running. */
+  private async adopt(sessionId: string): Promise<void> {
+    if (this.foreign.has(sessionId)) return;
+    this.foreign.add(sessionId);
+    let ours = true;
+    try {
+      const root = await this.rootOf(sessionId);
+      ours = root !== undefined && (await this.belongs(root));
+      if (!root || !ours) return;
+      // The first read makes the session known. Events that came during it had nowhere to go.
+      await this.read(root.id);
+      await this.read(root.id);
+    } finally {
+      if (ours) this.foreign.delete(sessionId);
+    }
+  }
+
+  private async belongs(root: Session): Promise<boolean> {
+    return this.tracked.has(root.id) || this.options.inScope(root.directory);
+  }
+
+  private async scanRoots(): Promise<void> {
+    const { store, thorough } = this;
+    this.thorough = false;
+    try {
+      if (thorough) {
+        this.foreign.clear();
+        for (const { session } of store.roots()) {
+          if (!(await this.belongs(session))) store.forget(session.id);
+        }
+      }
+      const { changed, running } = await this.listRoots(thorough);
+      const isLive = (id: string): boolean =>
+        store.family(id).some((member) => member.running || member.requests.values().length > 0);
+      const ids = store.roots().map(({ session }) => session.id);
+      const urgent = ids.filter((id) => isLive(id) || store.get(id)?.transcript);
+      await Promise.all([
+        ...urgent.map((id) => this.read(id)),
+        ...[...running].filter((id) => !store.get(id)).map((id) => this.adopt(id)),
+      ]);
+      for (const id of ids) {
+        if (!urgent.includes(id) && (thorough || changed.has(id))) await this.read(id);
+      }
+    } catch (error) {
+      this.thorough ||= thorough;
+      throw error;
+    }
+  }
+
+  /**
+   * The service can filter by one exact directory only, so roots are listed newest first and filtered
+   * here. The first page is small, so that the first rows do not wait for a long history.
+   */
+  private async listRoots(thorough: boolean) {
+    const { store } = this;
+    const backend = this.options.backend();
+    const changed = new Set<string>();
+    const asOf = store.now();
+    const wasRunning = store
+      .roots()
+      .filter(({ session }) => store.family(session.id).some((member) => member.running));
+    const running = await backend.running();
+    let found = 0;
+    let cursor: string | undefined;
+    do {
+      const page = await backend.roots({ limit: cursor ? 200 : rootsPerPage, cursor });
+      const verdicts = await Promise.all(page.items.map((root) => this.belongs(root)));
+      const matches = page.items.filter((_, index) => verdicts[index]);
+      const sessions = matches.slice(0, this.wanted - found);
+      for (const { id, updated, idleAt } of sessions) {
+        const before = store.get(id)?.session;
+        if (before?.updated !== updated || before.idleAt !== idleAt) changed.add(id);
+      }
+      store.applySnapshot({ asOf, sessions, running });
+      found += sessions.length;
+      cursor = page.next;
+      if (thorough) {
+        this.hasOlder = found >= this.wanted && (matches.length > sessions.length || !!cursor);
+        this.listed ||= found > 0 || !cursor;
+        for (const listener of this.listeners) listener();
+      }
+    } while (thorough && cursor && found < this.wanted);
+    for (const { session } of wasRunning) changed.add(session.id);
+    return { changed, running };
+  }
+}

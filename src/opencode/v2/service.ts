@@ -1,0 +1,71 @@
+// The V2 service is shared with the user's terminals and outlives the window, so it is only ever
+// found or started. The client's `Service.ensure` is not used: it kills a service that is slow to
+// answer, and gives the one it starts our whole environment.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { Problem } from "../../model/problem";
+import type { Environment } from "../../process/environment";
+import { homeOf } from "../../process/locate";
+import { run } from "../../process/run";
+import type { Address } from "./backend";
+
+const registrationSchema = z.object({
+  url: z.string(),
+  pid: z.number(),
+  password: z.optional(z.string()),
+});
+const infoSchema = z.object({ version: z.string(), pid: z.number() });
+
+export type Discovery =
+  | { readonly kind: "ready"; readonly address: Address }
+  | { readonly kind: "absent" }
+  /** It is there, so a second one must not be started. */
+  | { readonly kind: "unresponsive"; readonly reason: string };
+
+export async function discoverService(environment: Environment): Promise<Discovery> {
+  const state = environment.XDG_STATE_HOME ?? join(homeOf(environment), ".local", "state");
+  const registration = await readFile(join(state, "opencode", "service.json"), "utf8")
+    .then((text) => registrationSchema.parse(JSON.parse(text)))
+    .catch(() => undefined);
+  if (!registration || !isAlive(registration.pid)) return { kind: "absent" };
+  const { url, pid, password } = registration;
+  const credentials = Buffer.from(`opencode:${password}`).toString("base64");
+  const headers = password === undefined ? undefined : { authorization: `Basic ${credentials}` };
+  const unresponsive = (what: string): Discovery => ({
+    kind: "unresponsive",
+    reason: `The OpenCode service (process ${pid}) ${what}. Wait a moment, or run "opencode service restart".`,
+  });
+  try {
+    const signal = AbortSignal.timeout(5000);
+    const response = await fetch(new URL("/api/info", url), { headers, signal });
+    if (!response.ok) return unresponsive(`answers with HTTP ${response.status}`);
+    const { version } = infoSchema.parse(await response.json());
+    return { kind: "ready", address: { url, headers, version } };
+  } catch (error) {
+    // After a reboot the registered pid can belong to any process. Then nothing listens.
+    const { code } = ((error as Error).cause ?? {}) as { code?: string };
+    return code === "ECONNREFUSED" ? { kind: "absent" } : unresponsive("does not answer");
+  }
+}
+
+export async function startService(executable: string, env: Environment): Promise<void> {
+  const output = await run(executable, ["service", "start"], {
+    env,
+    cwd: homeOf(env),
+    timeout: 60_000,
+  });
+  if (!output.ok) {
+    throw new Problem(
+      `Could not start the OpenCode service: ${output.complaint} Run "opencode service start" in a terminal to see more.`,
+    );
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

@@ -1,0 +1,46 @@
+export type Environment = Record<string, string>;
+
+/** Set by the editor for its own processes. `ELECTRON_RUN_AS_NODE`, for one, breaks Electron apps. */
+const editorInternal =
+  /^(VSCODE_|ELECTRON_|CODE_SERVER_|APPLICATION_INSIGHTS_NO_|GDK_PIXBUF_|(NODE_CHANNEL_FD|NODE_EXEC_PATH|CHROME_DESKTOP|ORIGINAL_XDG_CURRENT_DESKTOP)$)/i;
+
+/** An editor started from an agent's terminal inherits that agent's identity and its supervisor's. */
+const inheritedIdentity = /^(AGENCY_|HERDR_)/i;
+
+const secretName = /secret|token|passw|credential|key|auth/i;
+
+/** The host's environment as sessions and tools may see it. A `null` in `extra` removes a variable. */
+export function cleanEnvironment(
+  host: NodeJS.ProcessEnv,
+  extra: Readonly<Record<string, string | null>> = {},
+): Environment {
+  const inherited = Object.entries(host).filter(
+    ([name]) => !editorInternal.test(name) && !inheritedIdentity.test(name),
+  );
+  const entries = Object.entries({ ...Object.fromEntries(inherited), ...extra });
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] != null));
+}
+
+/** Windows spells it `Path`. */
+export function pathKey(environment: Environment): string {
+  return Object.keys(environment).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
+}
+
+export function appendToPath(
+  environment: Environment,
+  folders: readonly string[],
+  platform: NodeJS.Platform = process.platform,
+): Environment {
+  const delimiter = platform === "win32" ? ";" : ":";
+  const key = pathKey(environment);
+  const present = environment[key]?.split(delimiter) ?? [];
+  const added = [...new Set(folders)].filter((folder) => !present.includes(folder));
+  return { ...environment, [key]: [...present, ...added].join(delimiter) };
+}
+
+/** Takes secrets out of another program's output before it is shown. */
+export function redact(text: string, environment: Environment): string {
+  return Object.entries(environment)
+    .filter(([name, value]) => secretName.test(name) && value.length >= 6)
+    .reduce((safe, [name, value]) => safe.replaceAll(value, () => `<${name}>`), text);
+}

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Agent, Backend } from "../model/backend";
+import { Problem } from "../model/problem";
+
+/** OpenCode 2.1 lists no agents in a directory that it is still loading, for up to a second. */
+const loadingPauses = [100, 200, 400, 800];
+
+export function selectable(agents: readonly Agent[]): Agent[] {
+  return agents.filter(({ primary, hidden }) => primary && !hidden);
+}
+
+export async function listAgents(backend: Backend, directory: string): Promise<Agent[]> {
+  let agents = await backend.agents(directory);
+  for (const pause of loadingPauses) {
+    if (agents.length > 0) break;
+    await sleep(pause);
+    agents = await backend.agents(directory);
+  }
+  return agents;
+}
+
+/**
+ * The agent of that name; with no name, `orchestrator` where it is offered, else the service's
+ * default. OpenCode accepts any name and fails later, so a wrong one is stopped here.
+ */
+export function chooseAgent(agents: readonly Agent[], name: string | undefined): Agent {
+  const offered = selectable(agents);
+  const agent = name
+    ? agents.find(({ id }) => id === name)
+    : (offered.find(({ id }) => id === "orchestrator") ?? offered[0]);
+  if (agent?.primary) return agent;
+  const fault = agent
+    ? `"${name}" is a sub-agent, and cannot lead a session.`
+    : `OpenCode has no agent ${name ? `named "${name}" ` : ""}in this folder.`;
+  const next = offered.length
+    ? `Choose one of: ${offered.map(({ id }) => id).join(", ")}.`
+    : "Enable a primary agent in its configuration.";
+  throw new Problem(`${fault} ${next}`, { remedy: "choose-agent" });
+}
+
+/** With no model OpenCode admits a prompt all the same, and the run then fails. */
+export async function requireModel(
+  backend: Backend,
+  directory: string,
+  model: string | undefined,
+): Promise<void> {
+  const models = await backend.models(directory);
+  if (models.length === 0) {
+    throw new Problem('OpenCode has no model to use. Connect one with "opencode auth login".', {
+      remedy: "connect-model",
+    });
+  }
+  if (model && !models.some(({ id }) => id === model)) {
+    throw new Problem(`OpenCode has no model "${model}". "opencode models" lists those it has.`);
+  }
+}

@@ -1,0 +1,64 @@
+import type { AgencyCli } from "../agency/cli";
+import type { Service } from "../model/backend";
+import { ownMark, type Mark } from "../model/session";
+import type { Store } from "../model/store";
+import { appendToPath, type Environment } from "../process/environment";
+
+export interface EnvironmentsOptions {
+  readonly store: Store;
+  readonly service: Service;
+  readonly agency: AgencyCli;
+  /** The host's own, cleaned, with the user's additions. */
+  readonly base: () => Environment;
+  readonly onError: (error: unknown) => void;
+}
+
+/**
+ * Gives our sessions their environment. OpenCode forgets it when it restarts, and does not pass it on
+ * to children, so it is set on every connection and on every descendant that is about to run.
+ */
+export class Environments {
+  private readonly setOnThisConnection = new Set<string>();
+  private readonly everSet = new Set<string>();
+
+  constructor(private readonly options: EnvironmentsOptions) {
+    const { store } = options;
+    store.subscribe((notification) => {
+      if (notification.kind === "session") this.keep(notification.sessionId, notification.rootId);
+      if (notification.kind !== "health") return;
+      this.setOnThisConnection.clear();
+      for (const id of this.everSet) this.keep(id, store.rootId(id));
+    });
+  }
+
+  async variables(mark: Mark | undefined): Promise<Environment> {
+    const base = this.options.base();
+    if (!mark?.identity) return base;
+    // An Agency worker is told to run `agency`, which may have been found off PATH.
+    const cli = await this.options.agency.locate().catch(() => undefined);
+    return { ...appendToPath(base, cli?.folders ?? []), ...mark.identity };
+  }
+
+  async set(sessionId: string, mark: Mark): Promise<void> {
+    this.setOnThisConnection.add(sessionId);
+    this.everSet.add(sessionId);
+    await this.options.service.current().setEnvironment(sessionId, await this.variables(mark));
+  }
+
+  private keep(sessionId: string, rootId: string): void {
+    const { store, onError } = this.options;
+    const record = store.get(sessionId);
+    if (!record) this.everSet.delete(sessionId);
+    if (!record || store.health.state !== "connected") return;
+    if (this.setOnThisConnection.has(sessionId)) return;
+    const root = store.get(rootId)?.session;
+    const mark = root && ownMark(root);
+    const newChild = sessionId !== rootId && record.session.busyAt === undefined;
+    if (mark && (record.running || newChild || this.everSet.has(sessionId))) {
+      this.set(sessionId, mark).catch((error: unknown) => {
+        this.setOnThisConnection.delete(sessionId);
+        onError(error);
+      });
+    }
+  }
+}

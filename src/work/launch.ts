@@ -1,0 +1,231 @@
+import type { AgencyCli } from "../agency/cli";
+import { markWorking, planLaunch, type Plan } from "../agency/plan";
+import { findWorkbase, placeOf, type Place, type Workbase } from "../agency/workbase";
+import type { Attachment, Backend, Service } from "../model/backend";
+import { listFacts } from "../model/format";
+import { Problem } from "../model/problem";
+import { ownMark, type Session } from "../model/session";
+import type { Store } from "../model/store";
+import { canonicalDirectory } from "../process/paths";
+import { chooseAgent, listAgents, requireModel } from "./agents";
+import type { Door } from "./door";
+import { Lanes } from "./lanes";
+import { resultOf, type Result } from "./result";
+
+export interface Launch {
+  readonly directory: string;
+  /** An Agency epic, task or phase directory, relative to the workbase. */
+  readonly target?: string;
+  readonly prompt?: string;
+  readonly attachments?: readonly Attachment[];
+  readonly command?: string;
+  readonly agent?: string;
+  readonly model?: string;
+  /** Left out, a `working` unit continues and anything else starts anew. */
+  readonly continue?: boolean;
+  readonly promptless?: boolean;
+}
+
+export interface Watcher {
+  readonly signal: AbortSignal;
+  report(step: string): void;
+}
+
+export interface LauncherOptions {
+  readonly store: Store;
+  readonly service: Service;
+  readonly door: Door;
+  readonly agency: AgencyCli;
+  /** The `agency.agent` setting. */
+  readonly preferredAgent: () => string | undefined;
+}
+
+interface Destination {
+  readonly directory: string;
+  readonly target?: { readonly workbase: Workbase; readonly place: Place };
+}
+
+const doubleClick = 700;
+
+/** Starts, continues or opens work. All that can be refused is refused before anything is made. */
+export class Launcher {
+  private readonly recent = new Map<string, Promise<Result>>();
+  private readonly lanes = new Lanes();
+
+  constructor(private readonly options: LauncherOptions) {}
+
+  /** The same launch again, while the first is under way or within a double click, is that launch. */
+  launch(launch: Launch, watcher: Watcher): Promise<Result> {
+    const key = JSON.stringify(launch, [...Object.keys(launch).sort(), "name", "uri"]);
+    const earlier = this.recent.get(key);
+    if (earlier) return earlier;
+    const began = Date.now();
+    const result = this.attempt(launch, watcher).then((ended) => {
+      const made = ended.sessionId !== undefined && ended.status !== "blocked";
+      const forget = (): void => void this.recent.delete(key);
+      if (made) setTimeout(forget, Math.max(0, began + doubleClick - Date.now())).unref();
+      else forget();
+      return ended;
+    });
+    this.recent.set(key, result);
+    return result;
+  }
+
+  /** The newest root in exactly that directory, which is the one that a continued launch takes. */
+  async newestRoot(backend: Backend, directory: string): Promise<Session | undefined> {
+    return (await backend.roots({ directory, limit: 1 })).items[0];
+  }
+
+  /** A root in that directory that is at work, itself or through a background child. */
+  async runningRoot(backend: Backend, directory: string): Promise<string | undefined> {
+    const [running, roots] = await Promise.all([
+      backend.running(),
+      backend.roots({ directory, limit: 20 }),
+    ]);
+    const working = new Set([...running].map((id) => this.options.store.rootId(id)));
+    return roots.items.find(({ id }) => working.has(id))?.id;
+  }
+
+  /** The name to ask for: the launch's own, the pin of the session that it continues, the setting. */
+  agentName(named: string | undefined, continued: Session | undefined): string | undefined {
+    return named || (continued && ownMark(continued)?.agent) || this.options.preferredAgent();
+  }
+
+  private async attempt(launch: Launch, watcher: Watcher): Promise<Result> {
+    try {
+      const destination = await this.resolve(launch);
+      watcher.report("Connecting to OpenCode…");
+      const backend = await untilAborted(this.options.service.ensure(), watcher.signal);
+      // In turn, so that a second launch of a unit finds the first one's session running.
+      return await this.lanes.run(destination.directory, () =>
+        this.begin(backend, destination, launch, watcher),
+      );
+    } catch (error) {
+      return resultOf(error);
+    }
+  }
+
+  private async resolve(launch: Launch): Promise<Destination> {
+    const directory = await existing(launch.directory);
+    if (launch.target === undefined) {
+      const empty = !launch.prompt?.trim() && !launch.attachments?.length && !launch.command;
+      if (empty && !launch.promptless) {
+        throw new Problem(
+          "The prompt is empty. Say what the agent should do, or open a session without a prompt.",
+        );
+      }
+      return { directory };
+    }
+    const workbase = await findWorkbase(directory);
+    if (!workbase) {
+      throw new Problem(
+        `${directory} is not in an Agency workbase. Leave out the target and give a prompt.`,
+      );
+    }
+    const place = placeOf(workbase, launch.target);
+    if (!place || !(await canonicalDirectory(place.directory))) {
+      throw new Problem(
+        `The workbase has no epic, task or phase at "${launch.target}". Name its directory, such as tasks/my-task.`,
+      );
+    }
+    await this.options.agency.locate();
+    if (workbase.ownRunner) {
+      throw new Problem(
+        'This workbase defines its own opencode runner, so nothing was submitted. Run "agency work" in a terminal.',
+        { blocked: true, remedy: "run-in-terminal" },
+      );
+    }
+    return { directory: await existing(place.directory), target: { workbase, place } };
+  }
+
+  private async begin(
+    backend: Backend,
+    { directory, target }: Destination,
+    launch: Launch,
+    watcher: Watcher,
+  ): Promise<Result> {
+    const { service, door, agency } = this.options;
+    const { signal } = watcher;
+    let plan: Plan | undefined;
+    if (target) {
+      const sessionId = await this.runningRoot(backend, directory);
+      if (sessionId) {
+        return {
+          status: "done",
+          sessionId,
+          message: `${target.place.key} is already running, so its session was opened and nothing was sent.`,
+        };
+      }
+      watcher.report("Checking the agent…");
+      // OpenCode reads a checkout's skills when it first loads the unit's directory, so until the
+      // worktree is there the workbase's root is asked instead.
+      const name = launch.continue ? launch.agent : this.agentName(launch.agent, undefined);
+      const check = (where: string) => this.check(backend, where, name, launch);
+      await untilAborted(
+        check(target.workbase.root).catch(() => check(directory)),
+        signal,
+      );
+      watcher.report(`Preparing ${target.place.key}…`);
+      // Ending Agency halfway would leave its lock behind, so a cancelled one is left to finish.
+      plan = await untilAborted(planLaunch(agency, target.workbase, target.place), signal);
+    }
+
+    watcher.report("Creating the session…");
+    const resume = launch.continue ?? plan?.underWay ?? false;
+    const earlier = resume ? await this.newestRoot(backend, directory) : undefined;
+    const name = this.agentName(launch.agent, earlier);
+    const agent = await untilAborted(this.check(backend, directory, name, launch), signal);
+    const { model, promptless } = launch;
+    const identity = plan && { ...plan.identity, ...(promptless && { AGENCY_PROMPT: "" }) };
+    const mark = { version: 1, agent, identity } as const;
+    const title = target?.place.key;
+    const { id: sessionId } = earlier ?? (await backend.create({ directory, title, model, mark }));
+
+    try {
+      const marking = target && plan && markWorking(agency, target.workbase, plan);
+      await Promise.all([service.track(sessionId), marking]);
+      const assignment = { sessionId, agent, model, claim: { identity } };
+      if (promptless) return await door.assign(assignment);
+      watcher.report("Sending the prompt…");
+      const { attachments, command } = launch;
+      const text = listFacts([plan?.prompt, launch.prompt], "\n\n");
+      return await door.admit({
+        ...assignment,
+        text,
+        attachments,
+        command,
+        origin: "launch",
+        signal,
+      });
+    } catch (error) {
+      return resultOf(error, sessionId);
+    }
+  }
+
+  private async check(
+    backend: Backend,
+    directory: string,
+    name: string | undefined,
+    launch: Launch,
+  ) {
+    const agent = chooseAgent(await listAgents(backend, directory), name);
+    if (!launch.promptless || launch.model) await requireModel(backend, directory, launch.model);
+    return agent.id;
+  }
+}
+
+async function existing(path: string): Promise<string> {
+  const directory = await canonicalDirectory(path);
+  if (directory) return directory;
+  throw new Problem(`The directory ${path} does not exist. Create it, or choose another.`);
+}
+
+/** Stops waiting when the signal aborts. The work itself goes on. */
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

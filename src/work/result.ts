@@ -1,0 +1,34 @@
+import { messageOf, Problem, type Remedy } from "../model/problem";
+
+/** How something that the user asked for ended. The first three fields are the commands' result. */
+export interface Result {
+  readonly status: "admitted" | "done" | "blocked" | "unconfirmed" | "failed" | "cancelled";
+  readonly sessionId?: string;
+  readonly message?: string;
+  readonly remedy?: Remedy;
+  /** The key of the input's tag, by which an unconfirmed one can still turn up. */
+  readonly key?: string;
+}
+
+export function resultOf(error: unknown, sessionId?: string): Result {
+  if (error instanceof Error && error.name === "AbortError") {
+    return { status: "cancelled", sessionId, message: "Cancelled. Nothing was sent." };
+  }
+  const problem = error instanceof Problem ? error : undefined;
+  const status = problem?.blocked ? "blocked" : "failed";
+  return { status, sessionId, message: messageOf(error), remedy: problem?.remedy };
+}
+
+export function succeeded({ status }: Result): boolean {
+  return status === "admitted" || status === "done";
+}
+
+/** Runs something that has no result of its own. */
+export async function attempt(sessionId: string | undefined, job: () => unknown): Promise<Result> {
+  try {
+    await job();
+    return { status: "done", sessionId };
+  } catch (error) {
+    return resultOf(error, sessionId);
+  }
+}

@@ -1,0 +1,120 @@
+import type { Service } from "../model/backend";
+import { isMissing, Problem } from "../model/problem";
+import type { Reply, Request } from "../model/request";
+import { ownMark, type Session } from "../model/session";
+import type { Store } from "../model/store";
+import { chooseAgent, listAgents } from "./agents";
+import type { Door, Submission } from "./door";
+import { attempt, resultOf, type Result } from "./result";
+import { stopFamily } from "./stop";
+
+/** What a user does to a session that exists. */
+export class Sessions {
+  constructor(
+    private readonly store: Store,
+    private readonly service: Service,
+    private readonly door: Door,
+    private readonly preferredAgent: () => string | undefined,
+  ) {}
+
+  /** The session as the store has it, read in first if need be. */
+  async load(sessionId: string): Promise<Session> {
+    await this.service.ensure();
+    await this.service.track(sessionId);
+    const record = this.store.get(sessionId);
+    if (record) return record.session;
+    throw new Problem(`There is no session ${sessionId}. It may have been deleted.`);
+  }
+
+  /** With no agent named, input goes under the pin, else under the session's own agent. */
+  async send(input: Omit<Submission, "agent"> & { agent?: string }): Promise<Result> {
+    try {
+      const agent = input.agent || (await this.standingAgent(input.sessionId));
+      return await this.door.admit({ ...input, agent });
+    } catch (error) {
+      return resultOf(error, input.sessionId);
+    }
+  }
+
+  stop(sessionId: string): Promise<Result> {
+    return attempt(sessionId, async () => {
+      await this.load(sessionId);
+      const family = () => this.store.family(sessionId).map(({ session }) => session.id);
+      await stopFamily(this.service.current(), family);
+      await this.service.track(sessionId);
+    });
+  }
+
+  reply(request: Request, reply: Reply): Promise<Result> {
+    const { sessionId, id: requestId } = request;
+    const settle = (): boolean => this.store.apply({ type: "settled", sessionId, requestId });
+    return attempt(sessionId, async () => {
+      try {
+        await this.service.current().reply(request, reply);
+        settle();
+      } catch (error) {
+        if (!isMissing(error)) throw error;
+        settle();
+        throw new Problem("That request was no longer open, so your reply was not used.", {
+          blocked: true,
+        });
+      }
+    });
+  }
+
+  /** Puts the session back under its pinned agent. */
+  restoreAgent(sessionId: string, pinned: string): Promise<Result> {
+    return this.door.assign({ sessionId, agent: pinned }, { reselect: true });
+  }
+
+  /** Pins the agent that really runs. */
+  keepAgent(sessionId: string, agent: string): Promise<Result> {
+    return this.door.assign({ sessionId, agent });
+  }
+
+  update(sessionId: string, facts: { title?: string; archived?: boolean }): Promise<Result> {
+    return attempt(sessionId, () => this.service.current().update(sessionId, facts));
+  }
+
+  async remove(sessionId: string): Promise<Result> {
+    const stopped = await this.stop(sessionId);
+    if (stopped.status !== "done") return stopped;
+    return attempt(sessionId, () => this.service.current().remove(sessionId));
+  }
+
+  /** The result names the fork, which is ours, with the agent and identity of its origin. */
+  async fork(sessionId: string): Promise<Result> {
+    try {
+      const agent = await this.standingAgent(sessionId);
+      const fork = await this.service.current().fork(sessionId);
+      const claim = { identity: fork.mark?.identity };
+      return await this.door.assign({ sessionId: fork.id, agent, claim });
+    } catch (error) {
+      return resultOf(error, sessionId);
+    }
+  }
+
+  markViewed(sessionId: string): Promise<Result> {
+    const idleAt = this.store.get(sessionId)?.session.idleAt;
+    return attempt(sessionId, () => idleAt && this.service.current().markViewed(sessionId, idleAt));
+  }
+
+  /** Resolves to a failure if the model already has the message. */
+  takeBack(sessionId: string, messageId: string): Promise<Result> {
+    return attempt(sessionId, async () => {
+      if (!(await this.service.current().takeBack(sessionId, messageId))) {
+        throw new Problem("The agent already has that message. Stop the turn if you need to.");
+      }
+    });
+  }
+
+  private async standingAgent(sessionId: string): Promise<string> {
+    const backend = await this.service.ensure();
+    const session = await backend.session(sessionId);
+    return (
+      ownMark(session)?.agent ??
+      session.agent ??
+      chooseAgent(await listAgents(backend, session.directory), this.preferredAgent()).id
+    );
+  }
+}

@@ -1,0 +1,28 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Backend } from "../model/backend";
+import { Problem } from "../model/problem";
+
+/** A background child's end restarts its parent within milliseconds. This much quiet rules it out. */
+const quietFor = 750;
+const giveUpAfter = 20_000;
+
+/**
+ * Stops a session and everything below it, so that it stays stopped. An interrupt leaves background
+ * children running, and each of those restarts its parent when it ends, so whatever runs in the
+ * family is interrupted until all of it has been quiet for a moment.
+ */
+export async function stopFamily(backend: Backend, family: () => readonly string[]): Promise<void> {
+  const began = Date.now();
+  let quietAt = began;
+  while (Date.now() - began < giveUpAfter) {
+    const running = await backend.running();
+    const [head, ...below] = family();
+    const active = [head, ...below].filter((id): id is string => !!id && running.has(id));
+    if (active.length === 0 && Date.now() >= quietAt) return;
+    // Parents first: one that hears of a stopped child while it runs would carry on without it.
+    for (const id of active) await backend.interrupt(id);
+    if (active.some((id) => id !== head)) quietAt = Date.now() + quietFor;
+    await sleep(15);
+  }
+  throw new Problem("The session is still running after several interrupts. Try again.");
+}
