@@ -7,8 +7,17 @@ export function createHome() {
   // Sockets live in it and their paths are limited to about 100 bytes, which macOS's own temporary
   // folder would half use up. OpenCode lists sessions by real path.
   const home = realpathSync(mkdtempSync("/tmp/agency-"));
-  defer(home, () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  defer(home, () => remove(home));
   return home;
+}
+
+function remove(home) {
+  try {
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  } catch (error) {
+    // A program that is still ending can write into it, which is no reason to fail a test.
+    console.warn(`${home} was not removed: ${error.message}`);
+  }
 }
 
 /** Makes `folder` with `files`, a map from relative path to content, and returns it. */

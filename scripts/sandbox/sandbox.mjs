@@ -102,6 +102,8 @@ function environment(home, programs) {
     PATH: path,
     SANDBOX_PATH: path,
     SHELL: "/bin/bash",
+    // A terminal's shell would write its history while the home folder is being removed.
+    HISTFILE: "",
     LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
     TMPDIR: writeFiles(join(home, ".tmp"), {}),
     XDG_CONFIG_HOME: join(home, ".config"),

@@ -25,6 +25,16 @@ export function withNode(node) {
   return { PATH: dirname(node) + delimiter + process.env.PATH };
 }
 
+/** The caller's environment without what `npm run` adds, such as this project's commands on PATH. */
+export function environmentBeforeNpm() {
+  const added = /^(npm_|INIT_CWD$|PATH$|Path$)/;
+  const kept = Object.entries(process.env).filter(([name]) => !added.test(name));
+  const folders = process.env.PATH.split(delimiter);
+  // npm's own folders come first, and end with this one.
+  const own = folders.findIndex((folder) => basename(folder) === "node-gyp-bin");
+  return { ...Object.fromEntries(kept), PATH: folders.slice(own + 1).join(delimiter) };
+}
+
 export function findOnPath(name) {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   const file = process.platform === "win32" ? `${name}.cmd` : name;

@@ -1,0 +1,20 @@
+import { chromium } from "@playwright/test";
+import { tools } from "../tools/index.mjs";
+
+const OFFLINE_ARGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-quic",
+  "--disable-sync",
+  "--no-first-run",
+];
+
+/** A page in a headless Chromium of its own. */
+export async function startBrowser() {
+  const browser = await chromium.launch({ executablePath: tools.chromium, args: OFFLINE_ARGS });
+  const context = await browser.newContext({
+    viewport: { width: 1400, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  return { page: await context.newPage(), stop: () => browser.close() };
+}

@@ -1,0 +1,37 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { startBrowser } from "../../scripts/sandbox/browser.mjs";
+import { startEditor } from "../../scripts/sandbox/editor.mjs";
+import { openWorkbench } from "./workbench.mjs";
+
+export { expect, test } from "@playwright/test";
+
+const SETTINGS = {
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.reduceMotion": "on",
+  // The DOM renderer is the one whose text a test can read.
+  "terminal.integrated.gpuAcceleration": "off",
+};
+
+/** Opens the packaged extension in a real editor, on `folder`, on several `folders`, or on none. */
+export async function launch(box, { folder, folders, settings, ...options } = {}) {
+  const editor = await startEditor(box, { ...options, settings: { ...SETTINGS, ...settings } });
+  const browser = await startBrowser();
+  const query = new URLSearchParams(windowQuery(box, folder, folders));
+  const workbench = await openWorkbench(browser.page, `${editor.url}/?${query}`);
+  return {
+    ...workbench,
+    async close() {
+      await browser.stop();
+      await editor.stop();
+    },
+  };
+}
+
+function windowQuery(box, folder, folders) {
+  if (folder) return { folder };
+  if (!folders) return { ew: "true" };
+  const workspace = join(box.home, "test.code-workspace");
+  writeFileSync(workspace, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
+  return { workspace };
+}

@@ -1,0 +1,91 @@
+// All that the tests know about the markup of VS Code's workbench.
+import { basename, join } from "node:path";
+import { expect } from "@playwright/test";
+import { projectRoot } from "../../scripts/tools/command.mjs";
+
+const THEMES = {
+  dark: { label: "Dark Modern", className: "vs-dark" },
+  light: { label: "Light Modern", className: "vs" },
+  contrast: { label: "Dark High Contrast", className: "hc-black" },
+};
+
+export async function openWorkbench(page, url) {
+  const quickInput = page.locator(".quick-input-widget .quick-input-box input");
+  const quickRows = page.locator(".quick-input-widget .monaco-list-row:visible");
+  const sidebar = page.locator(".part.sidebar");
+  const activity = page.locator(".activitybar").getByRole("tab", { name: /^Agency/ });
+
+  // The extension's icon appears once the editor has read its manifest.
+  const ready = () => activity.waitFor({ timeout: 60_000 });
+
+  /** Types into Quick Open and clicks `row`. */
+  async function quickOpen(text, row) {
+    // A view that is still loading can take the focus, which closes the list, and the palette lists
+    // only the commands that were registered and enabled when it opened.
+    await expect(async () => {
+      if (await quickInput.isVisible()) await quickInput.press("Escape", { timeout: 1000 });
+      await page.locator(".command-center-center").click({ timeout: 3000 });
+      await quickInput.fill(text, { timeout: 3000 });
+      await row.waitFor({ timeout: 3000 });
+    }, `Quick Open offers "${text}"`).toPass({ timeout: 30_000 });
+    await row.click();
+  }
+
+  /** The row whose label is `label`, with or without a category before it. */
+  function labelled(label) {
+    const escaped = label.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+    const hasText = new RegExp(`^(.+: )?${escaped}(\\.\\.\\.|…)?$`);
+    return quickRows.filter({ has: page.locator(".label-name", { hasText }) }).first();
+  }
+
+  const command = (title) => quickOpen(`>${title}`, labelled(title));
+
+  await page.goto(url);
+  await ready();
+
+  return {
+    page,
+    quickInput,
+    quickRows,
+    rows: sidebar.getByRole("treeitem"),
+    status: page.locator('[id="agency-opencode.agency-opencode.agency.status"]'),
+    toasts: page.locator(".notification-toast"),
+    dialog: page.locator(".monaco-dialog-box"),
+    terminal: page.locator(".terminal-wrapper.active .xterm-rows:visible"),
+
+    command,
+    pick: (text) => quickRows.filter({ hasText: text }).first().click(),
+    /** Matches the accessible name, which is the label unless the item gives another. */
+    row: (name) => sidebar.getByRole("treeitem", { name }),
+    panel: () => page.frameLocator("iframe.webview:visible").frameLocator("#active-frame"),
+
+    async openSidebar() {
+      // A click on the item that is already open would close the side bar.
+      if ((await activity.getAttribute("aria-expanded")) !== "true") await activity.click();
+      await expect(sidebar.locator(".title-label")).toContainText("Agency", { ignoreCase: true });
+    },
+
+    async openFile(relativePath) {
+      const name = basename(relativePath);
+      await quickOpen(relativePath, labelled(name));
+      await expect(page.locator(".editor-group-container.active .tab.active")).toContainText(name);
+    },
+
+    async reload() {
+      await Promise.all([page.waitForEvent("load"), command("Developer: Reload Window")]);
+      await ready();
+    },
+
+    async setTheme(name) {
+      const { label, className } = THEMES[name];
+      await command("Preferences: Color Theme");
+      await expect(quickInput).toHaveAttribute("placeholder", /theme/i);
+      await quickInput.fill(label);
+      await labelled(label).click();
+      await expect(page.locator(".monaco-workbench")).toContainClass(className);
+    },
+
+    screenshot: (name) =>
+      page.screenshot({ path: join(projectRoot, "test-results/screenshots", `${name}.png`) }),
+  };
+}
