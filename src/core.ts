@@ -12,6 +12,7 @@ import { Door } from "./work/door";
 import { Drafts } from "./work/drafts";
 import { Environments } from "./work/environments";
 import { Launcher } from "./work/launch";
+import { Outbox } from "./work/outbox";
 import { Scope } from "./work/scope";
 import { Sessions } from "./work/sessions";
 import { Transcripts } from "./work/transcripts";
@@ -58,6 +59,8 @@ export function createCore({ env, storage, folders, settings, log }: Host) {
     onError: (error) => log(messageOf(error)),
   });
   const door = new Door(store, service, environments);
+  const sessions = new Sessions(store, service, door, preferredAgent);
+  const drafts = new Drafts(storage, store);
 
   return {
     store,
@@ -68,9 +71,10 @@ export function createCore({ env, storage, folders, settings, log }: Host) {
     environments,
     door,
     launcher: new Launcher({ store, service, door, agency, preferredAgent }),
-    sessions: new Sessions(store, service, door, preferredAgent),
+    sessions,
+    outbox: new Outbox(store, service, sessions, drafts),
     transcripts: new Transcripts(store, service),
-    drafts: new Drafts(storage, store),
+    drafts,
     /** For when the settings or the folders have changed. */
     reconfigure(): Promise<void> {
       for (const holder of [scope, installation, agency]) holder.forget();

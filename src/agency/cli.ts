@@ -60,9 +60,14 @@ export class AgencyCli {
     this.found = undefined;
   }
 
-  async run(root: string, args: readonly string[], morePath: string[] = []): Promise<Output> {
+  /** The executable, and the environment that it needs. */
+  async command(morePath: string[] = []): Promise<{ executable: string; env: Environment }> {
     const { executable, folders } = await this.locate();
-    const env = appendToPath(this.environment(), [...folders, ...morePath]);
+    return { executable, env: appendToPath(this.environment(), [...folders, ...morePath]) };
+  }
+
+  async run(root: string, args: readonly string[], morePath: string[] = []): Promise<Output> {
+    const { executable, env } = await this.command(morePath);
     return run(executable, [...args, "--no-input"], { env, cwd: root, timeout });
   }
 

@@ -61,7 +61,7 @@ export function anyLive(cards: readonly Card[]): boolean {
   return cards.some((card) => isLive(card.state) || anyLive(card.cards));
 }
 
-export function cardLabel({ agent, description }: Card): string {
+export function cardLabel({ agent, description }: Pick<Card, "agent" | "description">): string {
   return listFacts([listFacts([agent && capitalize(agent), "Task"], " "), description], " — ");
 }
 

@@ -11,4 +11,9 @@ export const draftSchema = z.object({
 /** What the user has typed and not sent. */
 export type Draft = z.infer<typeof draftSchema>;
 
-export const emptyDraft: Draft = { text: "", attachments: [] };
+/** The values that the user has entered in a request's form, by field. */
+export const entriesSchema = z.record(
+  z.string(),
+  z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]),
+);
+export type Entries = z.infer<typeof entriesSchema>;

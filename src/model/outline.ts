@@ -6,7 +6,11 @@ import { delegationOf, subjectOf } from "./tool-call";
 export function outlineTool(tool: ToolPart): ToolPart {
   if (delegationOf(tool)) return { ...tool, output: undefined };
   const subject = subjectOf(tool);
-  const input = subject ? { [subject.key]: subject.value.slice(0, 2000) } : {};
+  // A command stays whole: a permission is judged by it.
+  const input = {
+    ...(subject && { [subject.key]: subject.value }),
+    ...("command" in tool.input && { command: tool.input.command }),
+  };
   return { ...tool, input, metadata: {}, output: undefined };
 }
 

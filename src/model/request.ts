@@ -106,3 +106,14 @@ export function applicable(
   });
   return { fields: shown, answer };
 }
+
+/** The words in a form's values that the user typed, as opposed to picked. */
+export function typedText(request: Request, values: Answer): string {
+  const fields = request.kind === "question" ? request.fields : [];
+  const options = fields.flatMap((field) => ("options" in field && field.options) || []);
+  return Object.values(values)
+    .flat()
+    .filter((value) => typeof value === "string" && !options.some((it) => it.value === value))
+    .join("\n")
+    .trim();
+}

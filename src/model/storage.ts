@@ -26,6 +26,10 @@ export class StoredTable<Row> {
     );
   }
 
+  ids(): string[] {
+    return [...this.rows.keys()];
+  }
+
   get(id: string): Row | undefined {
     return this.rows.has(id) ? this.schema.safeParse(this.rows.get(id)).data : undefined;
   }

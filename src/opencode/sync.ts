@@ -67,6 +67,17 @@ export class Sync {
     await this.read(root.id);
   }
 
+  /** The window's roots whose title holds the text, archived ones last. They are not stored. */
+  async search(text: string): Promise<Session[]> {
+    const query = { limit: 200, search: text || undefined };
+    const backend = this.options.backend();
+    const pages = await Promise.all([
+      backend.roots(query),
+      backend.roots({ ...query, archived: true }),
+    ]);
+    return this.belonging(pages.flatMap(({ items }) => items));
+  }
+
   receive(change: Change): void {
     const { store } = this;
     const { sessionId } = change;
@@ -83,7 +94,8 @@ export class Sync {
     }
   }
 
-  private inBackground(job: Promise<void>): void {
+  /** For a read that nobody waits for. */
+  inBackground(job: Promise<void>): void {
     job.catch(this.options.onError);
   }
 
@@ -149,6 +161,11 @@ export class Sync {
     return this.tracked.has(root.id) || this.options.inScope(root.directory);
   }
 
+  private async belonging(roots: readonly Session[]): Promise<Session[]> {
+    const verdicts = await Promise.all(roots.map((root) => this.belongs(root)));
+    return roots.filter((_, index) => verdicts[index]);
+  }
+
   private async scanRoots(): Promise<void> {
     const { store, thorough } = this;
     this.thorough = false;
@@ -194,8 +211,7 @@ export class Sync {
     let cursor: string | undefined;
     do {
       const page = await backend.roots({ limit: cursor ? 200 : rootsPerPage, cursor });
-      const verdicts = await Promise.all(page.items.map((root) => this.belongs(root)));
-      const matches = page.items.filter((_, index) => verdicts[index]);
+      const matches = await this.belonging(page.items);
       const sessions = matches.slice(0, this.wanted - found);
       for (const { id, updated, idleAt } of sessions) {
         const before = store.get(id)?.session;

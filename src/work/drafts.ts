@@ -1,34 +1,41 @@
 import * as z from "zod/mini";
-import { draftSchema, emptyDraft, type Draft } from "../model/draft";
-import { listFacts } from "../model/format";
+import { draftSchema, entriesSchema, type Draft, type Entries } from "../model/draft";
+import { editDraft, emptyDraft, type DraftEdit } from "../model/draft-edit";
+import { typedText, type Request } from "../model/request";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
 import { hasKey } from "./door";
 
 const historyLength = 50;
 
+const doubtSchema = z.object({ key: z.string(), draft: draftSchema });
+const formSchema = z.object({ rootId: z.string(), entries: entriesSchema, typed: z.string() });
+
 /** The draft key of work that has no session yet. */
-export function newWorkKey(directory: string): string {
-  return `new:${directory}`;
+export function newWorkKey({ directory, target }: { directory: string; target?: string }): string {
+  return target ? `new:${directory}:${target}` : `new:${directory}`;
 }
 
 /** What the user typed, by session id or `newWorkKey`, until the service is known to have it. */
 export class Drafts {
-  private readonly drafts;
-  private readonly unconfirmed;
-  private readonly sent;
-  private readonly listeners = new Set<(key: string) => void>();
+  private readonly drafts: StoredTable<Draft>;
+  private readonly unconfirmed: StoredTable<z.infer<typeof doubtSchema>>;
+  private readonly forms: StoredTable<z.infer<typeof formSchema>>;
+  private readonly sent: StoredTable<string[]>;
+  private readonly listeners = new Set<(key: string, edit: DraftEdit) => void>();
 
   constructor(
     storage: Storage,
     private readonly store: Store,
   ) {
-    const doubt = z.object({ key: z.string(), text: z.string() });
     this.drafts = new StoredTable(storage, "agency.drafts", draftSchema);
-    this.unconfirmed = new StoredTable(storage, "agency.unconfirmed", doubt);
+    this.unconfirmed = new StoredTable(storage, "agency.unconfirmed", doubtSchema);
+    this.forms = new StoredTable(storage, "agency.forms", formSchema);
     this.sent = new StoredTable(storage, "agency.history", z.array(z.string()));
     store.subscribe((notification) => {
-      if (notification.kind === "session") this.confirm(notification.sessionId);
+      if (notification.kind !== "session") return;
+      this.confirm(notification.sessionId);
+      this.rescueForms(notification.rootId);
     });
   }
 
@@ -42,41 +49,34 @@ export class Drafts {
     this.drafts.set(key, empty ? undefined : draft);
   }
 
-  /** Adds to a draft, after whatever is there. */
-  add(key: string, { text = "", attachments = [] }: Partial<Draft>): void {
-    const draft = this.get(key);
-    const fresh = attachments.filter(
-      ({ uri }) => !draft.attachments.some((known) => known.uri === uri),
-    );
-    this.replace(key, {
-      ...draft,
-      text: draft.text === text ? text : listFacts([draft.text, text], "\n\n"),
-      attachments: [...draft.attachments, ...fresh],
-    });
+  add(key: string, draft: Partial<Draft>): void {
+    this.edit(key, { kind: "add", draft });
   }
 
-  /** Takes what was sent out of a draft, and leaves what was typed since. */
-  settle(key: string, sent: Draft): void {
-    const { text, attachments, agent, model } = this.get(key);
+  /** Takes what was sent out of the draft. */
+  settle(key: string, draft: Draft): void {
     this.unconfirmed.set(key, undefined);
-    this.replace(key, {
-      text: text.startsWith(sent.text) ? text.slice(sent.text.length).trimStart() : text,
-      attachments: attachments.filter(
-        ({ uri }) => !sent.attachments.some((gone) => gone.uri === uri),
-      ),
-      agent: agent === sent.agent ? undefined : agent,
-      model: model === sent.model ? undefined : model,
-    });
+    this.edit(key, { kind: "sent", draft });
   }
 
-  /** Keeps a text whose fate is unknown, until its tag's key shows in the session. */
-  doubt(sessionId: string, key: string, text: string): void {
-    this.unconfirmed.set(sessionId, { key, text });
+  /** Notes that a draft may have been sent. It is settled if its tag's key shows in the session. */
+  doubt(sessionId: string, key: string, draft: Draft): void {
+    this.unconfirmed.set(sessionId, { key, draft });
     this.confirm(sessionId);
   }
 
   isInDoubt(sessionId: string): boolean {
     return this.unconfirmed.get(sessionId) !== undefined;
+  }
+
+  entries(requestId: string): Entries | undefined {
+    return this.forms.get(requestId)?.entries;
+  }
+
+  saveEntries(request: Request, entries: Entries | undefined): void {
+    const rootId = this.store.rootId(request.sessionId);
+    this.forms.set(request.id, entries && { rootId, entries, typed: typedText(request, entries) });
+    this.rescueForms(rootId);
   }
 
   /** Prompts sent from this workspace, oldest first. */
@@ -90,15 +90,14 @@ export class Drafts {
     this.sent.set("prompts", [...others, text].slice(-historyLength));
   }
 
-  /** Tells of a draft that changed other than by typing. */
-  onChange(listener: (key: string) => void): { dispose(): void } {
+  onEdit(listener: (key: string, edit: DraftEdit) => void): { dispose(): void } {
     this.listeners.add(listener);
     return { dispose: () => void this.listeners.delete(listener) };
   }
 
-  private replace(key: string, draft: Draft): void {
-    this.save(key, draft);
-    for (const listener of this.listeners) listener(key);
+  private edit(key: string, edit: DraftEdit): void {
+    this.save(key, editDraft(this.get(key), edit));
+    for (const listener of this.listeners) listener(key, edit);
   }
 
   private confirm(sessionId: string): void {
@@ -106,8 +105,17 @@ export class Drafts {
     const record = this.store.get(sessionId);
     if (!doubt || !record) return;
     const known = [...record.outline, ...record.inbox.values().map(({ message }) => message)];
-    if (!known.some(hasKey(doubt.key))) return;
-    const draft = this.get(sessionId);
-    this.settle(sessionId, draft.text === doubt.text ? draft : { ...emptyDraft, text: doubt.text });
+    if (known.some(hasKey(doubt.key))) this.settle(sessionId, doubt.draft);
+  }
+
+  /** Words typed into a request that has gone without them move to the composer. */
+  private rescueForms(rootId: string): void {
+    for (const id of this.forms.ids()) {
+      const form = this.forms.get(id);
+      if (form?.rootId !== rootId || !this.store.get(rootId)?.outlined) continue;
+      if (this.store.family(rootId).some(({ requests }) => requests.get(id))) continue;
+      this.forms.set(id, undefined);
+      if (form.typed) this.add(rootId, { text: form.typed });
+    }
   }
 }

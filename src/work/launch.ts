@@ -181,25 +181,20 @@ export class Launcher {
     const title = target?.place.key;
     const { id: sessionId } = earlier ?? (await backend.create({ directory, title, model, mark }));
 
-    try {
+    const assignment = { sessionId, agent, model, claim: { identity } };
+    const { attachments, command } = launch;
+    const text = listFacts([!promptless && plan?.prompt, launch.prompt], "\n\n");
+    const send = async (): Promise<Result> => {
+      signal.throwIfAborted();
       const marking = target && plan && markWorking(agency, target.workbase, plan);
       await Promise.all([service.track(sessionId), marking]);
-      const assignment = { sessionId, agent, model, claim: { identity } };
-      if (promptless) return await door.assign(assignment);
+      if (promptless) return door.assign(assignment);
       watcher.report("Sending the prompt…");
-      const { attachments, command } = launch;
-      const text = listFacts([plan?.prompt, launch.prompt], "\n\n");
-      return await door.admit({
-        ...assignment,
-        text,
-        attachments,
-        command,
-        origin: "launch",
-        signal,
-      });
-    } catch (error) {
-      return resultOf(error, sessionId);
-    }
+      return door.admit({ ...assignment, text, attachments, command, origin: "launch", signal });
+    };
+    const result = await send().catch((error: unknown) => resultOf(error, sessionId));
+    if (result.status === "admitted") return result;
+    return { ...result, unsent: command ? `/${command} ${text}` : text };
   }
 
   private async check(

@@ -8,6 +8,8 @@ export interface Result {
   readonly remedy?: Remedy;
   /** The key of the input's tag, by which an unconfirmed one can still turn up. */
   readonly key?: string;
+  /** Of a launch that made a session: the whole prompt, if it was not admitted. */
+  readonly unsent?: string;
 }
 
 export function resultOf(error: unknown, sessionId?: string): Result {

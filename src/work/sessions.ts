@@ -3,6 +3,7 @@ import { isMissing, Problem } from "../model/problem";
 import type { Reply, Request } from "../model/request";
 import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
+import type { Task } from "../model/tasks";
 import { chooseAgent, listAgents } from "./agents";
 import type { Door, Submission } from "./door";
 import { attempt, resultOf, type Result } from "./result";
@@ -62,14 +63,13 @@ export class Sessions {
     });
   }
 
-  /** Puts the session back under its pinned agent. */
-  restoreAgent(sessionId: string, pinned: string): Promise<Result> {
-    return this.door.assign({ sessionId, agent: pinned }, { reselect: true });
-  }
-
-  /** Pins the agent that really runs. */
-  keepAgent(sessionId: string, agent: string): Promise<Result> {
-    return this.door.assign({ sessionId, agent });
+  /** Puts a session that runs as another agent back under its pin, or pins that other agent. */
+  async settleDrift(task: Task, choice: "restore" | "keep"): Promise<Result> {
+    const { id: sessionId, agent, pinned } = task;
+    if (!agent || !pinned || agent === pinned) return { status: "done", sessionId };
+    return choice === "keep"
+      ? this.door.assign({ sessionId, agent })
+      : this.door.assign({ sessionId, agent: pinned }, { reselect: true });
   }
 
   update(sessionId: string, facts: { title?: string; archived?: boolean }): Promise<Result> {

@@ -56,7 +56,6 @@ export class Transcripts {
           shared.loaded = undefined;
           throw error;
         }
-        await service.track(sessionId);
       },
       async loadOlder() {
         if (!shared.cursor) return;

@@ -1,0 +1,54 @@
+import * as vscode from "vscode";
+import { createCore, type Settings } from "./core";
+import { Attention } from "./ui/attention";
+import { registerCommands } from "./ui/commands";
+import { Documents } from "./ui/documents";
+import { folderPaths } from "./ui/files";
+import { intentHandler } from "./ui/panel/intents";
+import { Panels } from "./ui/panel/panels";
+import { StartWork } from "./ui/start/start-work";
+import { createStatusBar } from "./ui/status-bar";
+import { TasksTree } from "./ui/tree/tasks-tree";
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("Agency", { log: true });
+  const core = createCore({
+    env: process.env,
+    storage: context.workspaceState,
+    folders: folderPaths,
+    settings: () => vscode.workspace.getConfiguration("agency") as Settings,
+    log: (message) => log.info(message),
+  });
+
+  const documents = new Documents();
+  const startWork = new StartWork(core, () => panels);
+  const panels: Panels = new Panels(
+    core,
+    context.extensionUri,
+    intentHandler({
+      core,
+      documents,
+      open: (sessionId) => void panels.open({ sessionId }),
+      launch: (launch, panel) => startWork.launch(launch, { typed: true, panel }),
+    }),
+  );
+  const tree = new TasksTree(core);
+  const attention = new Attention(core, panels);
+
+  context.subscriptions.push(
+    core.service,
+    registerCommands(core, { panels, tree, attention, documents, startWork, log }),
+    createStatusBar(core, panels),
+    attention,
+    tree,
+    panels,
+    documents,
+    log,
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && core.service.refresh()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => core.reconfigure()),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration("agency") && core.reconfigure(),
+    ),
+  );
+  void core.service.connect();
+}

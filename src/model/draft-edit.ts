@@ -1,0 +1,33 @@
+import type { Draft } from "./draft";
+import { listFacts } from "./format";
+
+export const emptyDraft: Draft = { text: "", attachments: [] };
+
+/**
+ * A change to a draft that is not typing. The host and the panel each apply it to their own copy, so
+ * that keys pressed while it travels are not overwritten.
+ */
+export type DraftEdit =
+  /** Goes after whatever is there. */
+  | { readonly kind: "add"; readonly draft: Partial<Draft> }
+  /** Takes out what was sent, and leaves what was typed since. */
+  | { readonly kind: "sent"; readonly draft: Draft };
+
+export function editDraft(draft: Draft, edit: DraftEdit): Draft {
+  const { text = "", attachments = [], agent, model } = edit.draft;
+  const others = draft.attachments.filter(({ uri }) => !attachments.some((it) => it.uri === uri));
+  if (edit.kind === "add") {
+    return {
+      text: draft.text === text ? text : listFacts([draft.text, text], "\n\n"),
+      attachments: [...others, ...attachments],
+      agent: agent ?? draft.agent,
+      model: model ?? draft.model,
+    };
+  }
+  return {
+    text: draft.text.startsWith(text) ? draft.text.slice(text.length).trimStart() : draft.text,
+    attachments: others,
+    agent: draft.agent === agent ? undefined : draft.agent,
+    model: draft.model === model ? undefined : draft.model,
+  };
+}

@@ -1,0 +1,133 @@
+// A transcript as the flat list that the panel draws. A row keeps its identity for as long as what it
+// shows is unchanged, so that only changed rows are sent and drawn.
+import type { Card } from "./card";
+import { linkId } from "./links";
+import type { AssistantMessage, Message, Notice, Part, ToolPart, UserMessage } from "./message";
+import type { Edit } from "./request";
+import { delegationOf, describeCall, editsIn, fileOf, stringAt } from "./tool-call";
+
+export interface ToolRow {
+  readonly kind: "tool";
+  readonly stepId: string;
+  readonly name: string;
+  readonly label: string;
+  readonly status: ToolPart["status"];
+  readonly file?: string;
+  readonly line?: number;
+  readonly input: string;
+  readonly output?: string;
+  /** The output is longer than what is here. */
+  readonly folded: boolean;
+  readonly edits: readonly Edit[];
+  readonly error?: ToolPart["error"];
+}
+
+export type Row = { readonly id: string } & (
+  | Omit<UserMessage, "created">
+  | { readonly kind: "speaker"; readonly agent: string }
+  | { readonly kind: "text" | "reasoning"; readonly text: string }
+  | ToolRow
+  /** Its id is the card's. */
+  | { readonly kind: "card" }
+  | {
+      readonly kind: "notice";
+      readonly topic: Notice["topic"] | "agent" | "stopped" | "error";
+      readonly title: string;
+      readonly text?: string;
+    }
+);
+
+const shownCharacters = 12_000;
+
+/** Keeps the start and the end, where commands say what they are and how they ended. */
+export function fold(text: string): string {
+  if (text.length <= shownCharacters) return text;
+  const half = shownCharacters / 2;
+  const left = (text.length - shownCharacters).toLocaleString("en");
+  return `${text.slice(0, half)}\n… ${left} more characters …\n${text.slice(-half)}`;
+}
+
+const cache = new WeakMap<object, Row[]>();
+
+function cached(source: object, make: () => Row[]): Row[] {
+  const rows = cache.get(source) ?? make();
+  cache.set(source, rows);
+  return rows;
+}
+
+function partRows(step: AssistantMessage, part: Part): Row[] {
+  const id = linkId(step.id, part.id);
+  if (part.kind !== "tool")
+    return part.text.trim() ? [{ id, kind: part.kind, text: part.text }] : [];
+  if (delegationOf(part)) return [{ id, kind: "card" }];
+  const { name, status, input, output, error } = part;
+  return [
+    {
+      id,
+      kind: "tool",
+      stepId: step.id,
+      name,
+      status,
+      error,
+      label: describeCall(part),
+      file: fileOf(part),
+      line: typeof input.offset === "number" ? input.offset : undefined,
+      input: fold(stringAt(input, "command") ?? JSON.stringify(input, undefined, 2)),
+      output: output && fold(output),
+      folded: (output?.length ?? 0) > shownCharacters,
+      edits: editsIn(part.metadata).map(({ file, patch }) => ({ file, patch: fold(patch) })),
+    },
+  ];
+}
+
+function messageRows(message: Message, previous: Message | undefined): Row[] {
+  const { id } = message;
+  switch (message.kind) {
+    case "user":
+      return [message];
+    case "agent":
+      return [{ id, kind: "notice", topic: "agent", title: `Agent changed to ${message.agent}` }];
+    case "notice": {
+      const { topic, title, text } = message;
+      return [{ id, kind: "notice", topic, title, text: text && fold(text) }];
+    }
+    case "idle": {
+      const { outcome, error } = message;
+      const shown = previous?.kind === "assistant" ? previous.error : undefined;
+      if (outcome === "interrupted") {
+        return shown?.aborted ? [] : [{ id, kind: "notice", topic: "stopped", title: "Stopped" }];
+      }
+      if (outcome === "succeeded" || (shown && shown.message === error?.message)) return [];
+      return [{ id, kind: "notice", topic: "error", title: error?.message ?? "The run failed." }];
+    }
+    case "assistant": {
+      const { agent, parts, error } = message;
+      const rows = parts.flatMap((part) => cached(part, () => partRows(message, part)));
+      if (previous?.kind !== "assistant" || previous.agent !== agent) {
+        rows.unshift({ id, kind: "speaker", agent });
+      }
+      if (error) {
+        const [topic, title] = error.aborted
+          ? ["stopped" as const, "Stopped"]
+          : ["error" as const, error.message];
+        rows.push({ id: `${id}/error`, kind: "notice", topic, title });
+      }
+      return rows;
+    }
+  }
+}
+
+/** `cards` places the children that no call accounts for, by the time at which they began. */
+export function rowsOf(messages: readonly Message[], cards: readonly Card[]): Row[] {
+  const strays = cards.filter(({ id, sessionId }) => id === sessionId);
+  const straysBefore = (time: number): Row[] => {
+    const count = strays.findLastIndex(({ created }) => created < time) + 1;
+    return strays.splice(0, count).map(({ id }) => ({ id, kind: "card" }));
+  };
+  const rows = messages.flatMap((message, index) => {
+    const make = (): Row[] => messageRows(message, messages[index - 1]);
+    // What the first one looks like can change when an older page arrives.
+    return [...straysBefore(message.created), ...(index === 0 ? make() : cached(message, make))];
+  });
+  return [...rows, ...straysBefore(Infinity)];
+}

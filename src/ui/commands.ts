@@ -1,0 +1,174 @@
+import * as vscode from "vscode";
+import type { Core } from "../core";
+import { messageOf } from "../model/problem";
+import type { Task } from "../model/tasks";
+import { newWorkKey } from "../work/drafts";
+import { attempt, resultOf, succeeded, type Result } from "../work/result";
+import { parseArgument, promptArgument, sessionArgument, startArgument } from "./arguments";
+import type { Attention } from "./attention";
+import type { Documents } from "./documents";
+import type { Panels } from "./panel/panels";
+import { commandOf } from "./panel/view";
+import { report } from "./report";
+import { pickAnswer, pickPermission } from "./request-picker";
+import { selectionContext } from "./selection";
+import { sessionCommands } from "./session-commands";
+import { findSession, pickSession } from "./session-picker";
+import { pickFolder } from "./start/place-picker";
+import type { StartWork } from "./start/start-work";
+import { currentTask } from "./status-bar";
+import { showMenu } from "./status-menu";
+import { connectModel } from "./terminals";
+import { TreeNode } from "./tree/nodes";
+import type { TasksTree } from "./tree/tasks-tree";
+
+export interface Views {
+  readonly panels: Panels;
+  readonly tree: TasksTree;
+  readonly attention: Attention;
+  readonly documents: Documents;
+  readonly startWork: StartWork;
+  readonly log: vscode.LogOutputChannel;
+}
+
+type Command = (argument: unknown) => Promise<Result | void> | void;
+
+const cancelled: Result = { status: "cancelled" };
+
+/** Menus pass the row or the tab that was clicked, which is not an argument in the public sense. */
+function isArgument(argument: unknown): boolean {
+  return argument != null && !(argument instanceof TreeNode) && !(argument instanceof vscode.Uri);
+}
+
+export function registerCommands(core: Core, views: Views): vscode.Disposable {
+  const { service, store, tasks, sessions, drafts, outbox } = core;
+  const { panels, tree, attention, documents, startWork, log } = views;
+
+  async function whichSession(
+    argument: unknown,
+    ask: string,
+    offers: (task: Task) => boolean = () => true,
+  ) {
+    if (argument instanceof TreeNode) return argument.sessionId;
+    const current = panels.focused?.sessionId;
+    if (argument instanceof vscode.Uri && current) return current;
+    if (isArgument(argument)) return parseArgument(sessionArgument, argument).sessionId;
+    return pickSession(ask, tasks.list().filter(offers), current);
+  }
+
+  async function sendPrompt(argument: unknown): Promise<Result> {
+    let input = isArgument(argument) ? parseArgument(promptArgument, argument) : undefined;
+    if (!input) {
+      const sessionId = await whichSession(argument, "Send Prompt");
+      const prompt = `Sent as ${(sessionId && (tasks.get(sessionId)?.pinned ?? tasks.get(sessionId)?.agent)) || "the default agent"}`;
+      const text =
+        sessionId &&
+        (await vscode.window.showInputBox({ title: "Send Prompt", prompt, ignoreFocusOut: true }));
+      if (!sessionId || text === undefined) return cancelled;
+      input = { sessionId, text };
+    }
+    const { sessionId } = input;
+    const result = await outbox.sendText(input);
+    const kept = !succeeded(result) && store.get(sessionId);
+    return report(result, kept ? { "Open Session": () => panels.open({ sessionId }) } : {});
+  }
+
+  async function answer(node: unknown): Promise<Result> {
+    if (!(node instanceof TreeNode) || node.content.kind !== "request") return cancelled;
+    const { request } = node.content;
+    const picked = await (request.kind === "question"
+      ? pickAnswer(request)
+      : pickPermission(request, commandOf(store, request)));
+    if (typeof picked === "object") return report(await sessions.reply(request, picked));
+    if (picked === undefined) return cancelled;
+    panels.open({ sessionId: store.rootId(request.sessionId) });
+    const [edit] = picked === "diff" && request.kind === "permission" ? request.edits : [];
+    const asker = store.get(request.sessionId)?.session;
+    if (edit && asker) await documents.showEdit(asker.directory, edit);
+    return { status: "done" };
+  }
+
+  /** To the root that the user was last in, or else to new work in the file's folder. */
+  async function addSelection(): Promise<Result | void> {
+    const attachments = selectionContext();
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const { latest } = panels;
+    if (latest && !store.isDeleted(latest.sessionId ?? "")) {
+      const subject = latest.sessionId
+        ? { sessionId: store.rootId(latest.sessionId) }
+        : latest.subject;
+      return drafts.add(panels.open(subject).draftKey, { attachments });
+    }
+    const directory =
+      (uri && vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath) ?? (await pickFolder());
+    if (!directory) return cancelled;
+    drafts.add(newWorkKey({ directory }), { attachments });
+    panels.open({ directory });
+    await service.ensure();
+  }
+
+  async function find(): Promise<Result | void> {
+    const sessionId = await findSession(core, (error) => log.warn(messageOf(error)));
+    if (!sessionId) return cancelled;
+    const { archived } = await sessions.load(sessionId);
+    panels.open({ sessionId });
+    if (!archived) return;
+    const restore = async () => report(await sessions.update(sessionId, { archived: false }));
+    report(
+      { status: "done", message: "This session is archived, so the Tasks view leaves it out." },
+      { Unarchive: restore },
+    );
+  }
+
+  async function filter(): Promise<void> {
+    const prompt = "Show sessions whose title, agent, state or cards hold all these words";
+    tree.filter =
+      (await vscode.window.showInputBox({
+        title: "Filter Sessions",
+        prompt,
+        value: tree.filter,
+      })) ?? tree.filter;
+  }
+
+  const commands: Record<string, Command> = {
+    "agency.startWork": (argument) =>
+      isArgument(argument)
+        ? startWork.withArgument(parseArgument(startArgument, argument))
+        : startWork.interactive(),
+    "agency.sendPrompt": sendPrompt,
+    "agency.answer": answer,
+    "agency.addSelection": addSelection,
+    "agency.nextWaiting": () => attention.goToNext(),
+    "agency.findSession": find,
+    "agency.filter": filter,
+    "agency.clearFilter": () => void (tree.filter = ""),
+    "agency.loadOlder": () => service.sync.loadOlder(),
+    "agency.refresh": () => core.reconfigure(),
+    "agency.connect": async () => report(await attempt(undefined, () => service.ensure())),
+    "agency.connectModel": () => connectModel(core),
+    "agency.showMenu": () => showMenu(core, currentTask(core, panels)),
+    "agency.showLog": () => log.show(),
+  };
+  for (const [id, { ask, offers, run }] of Object.entries(sessionCommands(core, panels))) {
+    commands[id] = async (argument) => {
+      const sessionId = await whichSession(argument, ask, offers);
+      return sessionId === undefined ? cancelled : report(await run(sessionId));
+    };
+  }
+
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([id, command]) =>
+      vscode.commands.registerCommand(id, async (argument: unknown) => {
+        let result: Result;
+        try {
+          result = (await command(argument)) ?? { status: "done" };
+        } catch (error) {
+          result = report(resultOf(error));
+        }
+        const { status, sessionId, message } = result;
+        if (message && !succeeded(result)) log.warn(`${id}: ${status}: ${message}`);
+        return { status, ...(sessionId && { sessionId }), ...(message && { message }) };
+      }),
+    ),
+  );
+}

@@ -1,0 +1,64 @@
+import { readFile } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import { applyPatch } from "diff";
+import * as vscode from "vscode";
+import type { Edit } from "../model/request";
+
+const scheme = "agency";
+
+/** Read-only editors for text that is in no file: a proposed edit, a long output. */
+export class Documents implements vscode.Disposable {
+  private readonly contents = new Map<string, string>();
+  private readonly registration = vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(scheme, {
+      provideTextDocumentContent: ({ query }) => this.contents.get(query),
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+      if (uri.scheme === scheme) this.contents.delete(uri.query);
+    }),
+  );
+
+  async showText(name: string, text: string): Promise<void> {
+    await vscode.window.showTextDocument(this.uriFor(name, text), { viewColumn: besidePanel() });
+  }
+
+  /** Shows the file as it is beside the file as it would be, or the patch if it no longer applies. */
+  async showEdit(directory: string, { file, patch }: Edit): Promise<void> {
+    const name = basename(file);
+    const before = await readFile(resolve(directory, file), "utf8").catch(() => "");
+    const after = patched(before, patch);
+    if (after === false) return this.showText(`${name}.diff`, patch);
+    const sides = [this.uriFor(name, before), this.uriFor(name, after)];
+    const title = `${name} (proposed edit)`;
+    await vscode.commands.executeCommand("vscode.diff", ...sides, title, {
+      viewColumn: besidePanel(),
+    });
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+
+  private uriFor(name: string, text: string): vscode.Uri {
+    const query = crypto.randomUUID();
+    this.contents.set(query, text);
+    return vscode.Uri.from({ scheme, path: `/${name}`, query });
+  }
+}
+
+function patched(text: string, patch: string): string | false {
+  try {
+    return applyPatch(text, patch);
+  } catch {
+    return false;
+  }
+}
+
+/** A column that does not cover the active panel. */
+export function besidePanel(): vscode.ViewColumn {
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  if (!(activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview)) {
+    return vscode.ViewColumn.Active;
+  }
+  return all.find((group) => !group.isActive)?.viewColumn ?? vscode.ViewColumn.Beside;
+}

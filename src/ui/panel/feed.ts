@@ -1,0 +1,138 @@
+import type { Core } from "../../core";
+import { linkId } from "../../model/links";
+import { isOpen, lastStep, toolsOf } from "../../model/message";
+import { messageOf } from "../../model/problem";
+import { rowsOf, type Row } from "../../model/rows";
+import type { Subject, ToPanel, View } from "../../webview/protocol";
+import type { Transcript } from "../../work/transcripts";
+import { throttle } from "../throttle";
+import { readCatalog, viewOf } from "./view";
+
+const frame = 30;
+const shellPollInterval = 400;
+
+/** Keeps one loaded page of a panel up to date with its subject, sending only what has changed. */
+export class Feed {
+  sending = false;
+  readonly update = throttle(frame, () => this.push());
+
+  private readonly sessionId?: string;
+  private readonly transcript?: Transcript;
+  private readonly subscription: { dispose(): void };
+  private sentRows = new Map<string, Row>();
+  private sentOrder?: string;
+  private sentView = "";
+  private loaded = false;
+  private failure?: string;
+  private shellPoll?: NodeJS.Timeout;
+  private disposed = false;
+
+  constructor(
+    private readonly core: Core,
+    private readonly subject: Subject,
+    private readonly post: (message: ToPanel) => void,
+    private readonly onView: (view: View) => void,
+  ) {
+    const { store, transcripts } = core;
+    const sessionId = (this.sessionId = "sessionId" in subject ? subject.sessionId : undefined);
+    this.transcript = sessionId === undefined ? undefined : transcripts.hold(sessionId);
+    this.subscription = store.subscribe((notification) => {
+      if (notification.kind === "health") void this.load();
+      else if (sessionId === undefined) return;
+      else if (notification.kind === "text" && notification.sessionId !== sessionId) return;
+      this.update();
+    });
+    this.push();
+    void this.load();
+  }
+
+  async loadOlder(): Promise<void> {
+    await this.transcript?.loadOlder();
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.shellPoll);
+    this.subscription.dispose();
+    this.update.dispose();
+    this.transcript?.dispose();
+  }
+
+  private async load(): Promise<void> {
+    const { core, subject, transcript } = this;
+    if (core.store.health.state !== "connected") return;
+    try {
+      await transcript?.load();
+      this.loaded = true;
+      this.failure = undefined;
+      this.push();
+      const session =
+        "sessionId" in subject ? core.store.get(subject.sessionId)?.session : undefined;
+      const directory = "directory" in subject ? subject.directory : session?.directory;
+      const [catalog] = await Promise.all([
+        directory !== undefined && !session?.parentId && readCatalog(core, directory),
+        session && core.service.track(session.id),
+      ]);
+      if (catalog && !this.disposed) this.post({ type: "catalog", catalog });
+    } catch (error) {
+      this.failure = messageOf(error);
+      this.push();
+    }
+  }
+
+  private push(): void {
+    if (this.disposed) return;
+    const { core, sending, failure } = this;
+    const hasOlder = this.transcript?.hasOlder ?? false;
+    const view: View = { ...viewOf(core, this.subject, this.loaded), hasOlder, sending, failure };
+    const text = JSON.stringify(view);
+    if (text !== this.sentView) {
+      this.sentView = text;
+      const entries = (view.task?.requests ?? []).map(
+        ({ id }) => [id, core.drafts.entries(id) ?? {}] as const,
+      );
+      this.post({ type: "view", view, entries: Object.fromEntries(entries) });
+      this.onView(view);
+    }
+    const record = this.sessionId === undefined ? undefined : core.store.get(this.sessionId);
+    this.pushRows(
+      this.loaded && record ? rowsOf(record.transcript ?? [], view.task?.cards ?? []) : [],
+    );
+    if (this.runningShells().length > 0) {
+      this.shellPoll ??= setTimeout(() => void this.pushShells(), shellPollInterval);
+    }
+  }
+
+  private pushRows(rows: readonly Row[]): void {
+    const changed = rows.filter((row) => this.sentRows.get(row.id) !== row);
+    const order = rows.map(({ id }) => id);
+    const reordered = order.join() !== this.sentOrder;
+    if (!reordered && changed.length === 0) return;
+    this.sentRows = new Map(rows.map((row) => [row.id, row]));
+    this.sentOrder = order.join();
+    this.post({ type: "rows", order: reordered ? order : undefined, changed });
+  }
+
+  private runningShells() {
+    const { store } = this.core;
+    const record = this.sessionId === undefined ? undefined : store.get(this.sessionId);
+    const live = record?.running && store.health.state === "connected";
+    const step = live ? lastStep(record.transcript ?? []) : undefined;
+    if (!record || !step) return [];
+    return toolsOf(step)
+      .filter((call) => call.name === "shell" && isOpen(call))
+      .map((call) => ({ session: record.session, call, rowId: linkId(step.id, call.id) }));
+  }
+
+  /** A shell's output is in no event, so it is read while the call runs and the panel is visible. */
+  private async pushShells(): Promise<void> {
+    await Promise.allSettled(
+      this.runningShells().map(async ({ session, call, rowId }) => {
+        const output = await this.core.service.current().shellOutput(session, call);
+        if (output && !this.disposed) this.post({ type: "shell", rowId, output });
+      }),
+    );
+    this.shellPoll = undefined;
+    this.update();
+  }
+}

@@ -1,0 +1,128 @@
+import { stripVTControlCharacters } from "node:util";
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import { linkId } from "../../model/links";
+import { toolsOf } from "../../model/message";
+import type { Reply, Request } from "../../model/request";
+import type { Launch } from "../../work/launch";
+import { readCommand } from "../../work/outbox";
+import { attempt, type Result } from "../../work/result";
+import type { Documents } from "../documents";
+import { findFiles, openFile } from "../files";
+import { selectionContext } from "../selection";
+import type { Intent, IntentHandler, SessionPanel } from "./session-panel";
+
+export interface IntentOptions {
+  readonly core: Core;
+  readonly documents: Documents;
+  readonly open: (sessionId: string) => void;
+  readonly launch: (launch: Launch, from: SessionPanel) => Promise<Result>;
+}
+
+/** Does what the user asks for in a panel. Requests and outputs are looked up, never taken from it. */
+export function intentHandler({ core, documents, open, launch }: IntentOptions): IntentHandler {
+  const { store, tasks, sessions, outbox, drafts } = core;
+
+  async function startNew(
+    panel: SessionPanel,
+    directory: string,
+    target?: string,
+  ): Promise<Result> {
+    const { text, ...picks } = drafts.get(panel.draftKey);
+    const words = target ? { text } : await readCommand(core.service, directory, text);
+    return launch(
+      { ...picks, directory, target, prompt: words.text, command: words.command },
+      panel,
+    );
+  }
+
+  function send(panel: SessionPanel, { when, delivery }: Extract<Intent, { type: "send" }>) {
+    const { subject } = panel;
+    if ("directory" in subject) {
+      return panel.whileSending(() => startNew(panel, subject.directory, subject.target));
+    }
+    const { sessionId } = subject;
+    if (when === "now") return panel.whileSending(() => outbox.sendDraft(sessionId, delivery));
+    if (when === "dismissed") return panel.whileSending(() => outbox.dismissAndSend(sessionId));
+    const held = outbox.sendAfterAnswer(sessionId, delivery);
+    panel.refresh();
+    return held;
+  }
+
+  async function reply(request: Request, given: Reply): Promise<Result> {
+    // The event that removes the request can come before the reply does.
+    const entries = drafts.entries(request.id);
+    drafts.saveEntries(request, undefined);
+    const result = await sessions.reply(request, given);
+    if (result.status !== "done") drafts.saveEntries(request, entries);
+    return result;
+  }
+
+  async function takeBack(sessionId: string, messageId: string): Promise<Result> {
+    const message = store.get(sessionId)?.inbox.get(messageId)?.message;
+    const result = await sessions.takeBack(sessionId, messageId);
+    if (result.status === "done") drafts.add(sessionId, { text: message?.text });
+    return result;
+  }
+
+  return async (panel, intent) => {
+    const { sessionId = "", subject } = panel;
+    const record = store.get(sessionId);
+    const task = tasks.get(sessionId);
+    const directory =
+      "directory" in subject ? subject.directory : (record?.session.directory ?? "");
+    const request =
+      "requestId" in intent ? task?.requests.find(({ id }) => id === intent.requestId) : undefined;
+    switch (intent.type) {
+      case "connect":
+        return attempt(undefined, () => core.service.ensure());
+      case "open":
+        return open(intent.sessionId);
+      case "stop":
+        return outbox.stop(intent.sessionId);
+      case "send":
+        return send(panel, intent);
+      case "cancelHeld":
+        return outbox.cancelHeld(sessionId);
+      case "takeBack":
+        return takeBack(sessionId, intent.messageId);
+      case "agent":
+        return task && sessions.settleDrift(task, intent.choice);
+      case "entries":
+        return request && drafts.saveEntries(request, intent.entries);
+      case "reply":
+        return request && reply(request, intent.reply);
+      case "showEdit": {
+        const edits = request?.kind === "permission" ? request.edits : [];
+        const edit = edits.find(({ file }) => file === intent.file);
+        const asker = request && store.get(request.sessionId)?.session;
+        return edit && asker && documents.showEdit(asker.directory, edit);
+      }
+      case "showOutput": {
+        const call = record?.transcript
+          ?.flatMap((step) =>
+            toolsOf(step).filter(({ id }) => linkId(step.id, id) === intent.rowId),
+          )
+          .at(0);
+        return (
+          call &&
+          documents.showText(`${call.name} output.txt`, stripVTControlCharacters(call.output ?? ""))
+        );
+      }
+      case "openFile": {
+        const checkout = record?.session.mark?.identity?.AGENCY_WRITABLE_CHECKOUT;
+        return openFile(intent.path, intent.line, checkout ? [directory, checkout] : [directory]);
+      }
+      case "findFiles":
+        return panel.post({
+          type: "files",
+          query: intent.query,
+          files: await findFiles(intent.query, directory),
+        });
+      case "addSelection":
+        return drafts.add(panel.draftKey, { attachments: selectionContext() });
+      case "copy":
+        return vscode.env.clipboard.writeText(intent.text);
+    }
+  };
+}

@@ -1,0 +1,99 @@
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import { subjectSchema, type Subject } from "../../webview/protocol";
+import { newWorkKey } from "../../work/drafts";
+import { SessionPanel, type IntentHandler } from "./session-panel";
+
+const viewType = "agency.session";
+
+/** The open panels: one for each root session, which also shows that root's descendants. */
+export class Panels implements vscode.Disposable {
+  /** Most recently active last. */
+  private readonly panels = new Set<SessionPanel>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly registration: vscode.Disposable;
+
+  /** Fires when a panel opens, closes, gains or loses focus, or turns to another session. */
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    private readonly core: Core,
+    private readonly extension: vscode.Uri,
+    private readonly handle: IntentHandler,
+  ) {
+    this.registration = vscode.window.registerWebviewPanelSerializer(viewType, {
+      deserializeWebviewPanel: (tab, state) => {
+        const subject = subjectSchema.safeParse(state).data;
+        // A hidden tab is restored only when it is shown, and by then it may have a successor.
+        if (subject) this.find(subject)?.tab.dispose();
+        if (subject) this.adopt(tab, subject);
+        else tab.dispose();
+        return Promise.resolve();
+      },
+    });
+  }
+
+  /** The panel that the user was last in, while it is on screen. */
+  get focused(): SessionPanel | undefined {
+    return [...this.panels].findLast(({ tab }) => tab.visible);
+  }
+
+  /** The panel that the user was last in, even if a file now covers it. */
+  get latest(): SessionPanel | undefined {
+    return [...this.panels].at(-1);
+  }
+
+  /** The sessions that are on screen. */
+  visible(): string[] {
+    return [...this.panels].flatMap(({ tab, sessionId }) => (tab.visible && sessionId) || []);
+  }
+
+  /** `reuse` is a panel to turn to the subject, unless it has one of its own. */
+  open(
+    target: { sessionId: string } | { directory: string; target?: string },
+    { reuse, preserveFocus = false }: { reuse?: SessionPanel; preserveFocus?: boolean } = {},
+  ): SessionPanel {
+    const subject: Subject = { version: 1, ...target };
+    const known = this.find(subject) ?? (reuse && this.panels.has(reuse) ? reuse : undefined);
+    const viewColumn = this.latest?.tab.viewColumn ?? vscode.ViewColumn.Active;
+    const panel =
+      known ??
+      this.adopt(
+        vscode.window.createWebviewPanel(viewType, "Agency", { viewColumn, preserveFocus }),
+        subject,
+      );
+    known?.show(subject);
+    known?.tab.reveal(undefined, preserveFocus);
+    if (!preserveFocus) panel.focus();
+    this.touch(panel);
+    return panel;
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+    this.changed.dispose();
+  }
+
+  private find(subject: Subject): SessionPanel | undefined {
+    const keyOf = (it: Subject): string =>
+      "sessionId" in it ? this.core.store.rootId(it.sessionId) : newWorkKey(it);
+    return [...this.panels].find((panel) => keyOf(panel.subject) === keyOf(subject));
+  }
+
+  private adopt(tab: vscode.WebviewPanel, subject: Subject): SessionPanel {
+    const panel = new SessionPanel(this.core, tab, subject, this.extension, this.handle);
+    tab.onDidChangeViewState(() => (tab.active ? this.touch(panel) : this.changed.fire()));
+    tab.onDidDispose(() => {
+      this.panels.delete(panel);
+      this.changed.fire();
+    });
+    this.touch(panel);
+    return panel;
+  }
+
+  private touch(panel: SessionPanel): void {
+    this.panels.delete(panel);
+    this.panels.add(panel);
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,128 @@
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import { oneLine } from "../../model/format";
+import {
+  fromPanelSchema,
+  type FromPanel,
+  type Subject,
+  type ToPanel,
+} from "../../webview/protocol";
+import { newWorkKey } from "../../work/drafts";
+import { resultOf, succeeded, type Result } from "../../work/result";
+import { Feed } from "./feed";
+import { loadPage } from "./page";
+
+/** The messages that ask for work to be done, as opposed to those about the page itself. */
+export type Intent = Exclude<FromPanel, { type: "ready" | "draft" | "older" }>;
+
+export type IntentHandler = (panel: SessionPanel, intent: Intent) => Promise<Result | void>;
+
+/** One editor tab. It shows a root session or one of its descendants, or the composer of new work. */
+export class SessionPanel {
+  private feed?: Feed;
+  private wantsFocus = false;
+  private sending = false;
+
+  constructor(
+    private readonly core: Core,
+    readonly tab: vscode.WebviewPanel,
+    public subject: Subject,
+    extension: vscode.Uri,
+    private readonly handle: IntentHandler,
+  ) {
+    const subscriptions = vscode.Disposable.from(
+      tab.webview.onDidReceiveMessage((message) => void this.receive(message)),
+      tab.onDidChangeViewState(() => tab.visible || this.stopFeed()),
+      core.drafts.onEdit((key, edit) => {
+        if (key !== this.draftKey) return;
+        this.post({ type: "draft", edit });
+        this.feed?.update();
+      }),
+    );
+    tab.onDidDispose(() => {
+      subscriptions.dispose();
+      this.stopFeed();
+    });
+    tab.iconPath = new vscode.ThemeIcon("hubot");
+    loadPage(tab.webview, extension);
+  }
+
+  get sessionId(): string | undefined {
+    return "sessionId" in this.subject ? this.subject.sessionId : undefined;
+  }
+
+  get draftKey(): string {
+    return "sessionId" in this.subject ? this.subject.sessionId : newWorkKey(this.subject);
+  }
+
+  show(subject: Subject): void {
+    if (JSON.stringify(subject) === JSON.stringify(this.subject)) return;
+    this.subject = subject;
+    if (this.feed) this.startFeed();
+  }
+
+  /** Moves the keyboard to the first pending request, or else to the composer. */
+  focus(): void {
+    this.wantsFocus = !this.feed;
+    this.post({ type: "focus" });
+  }
+
+  post(message: ToPanel): void {
+    if (this.feed) void this.tab.webview.postMessage(message);
+  }
+
+  /** Runs one send at a time, so that a second Enter or a double click sends nothing more. */
+  async whileSending(send: () => Promise<Result>): Promise<Result | void> {
+    if (this.sending) return;
+    this.sending = true;
+    this.refresh();
+    try {
+      return await send();
+    } finally {
+      this.sending = false;
+    }
+  }
+
+  refresh(): void {
+    if (!this.feed) return;
+    this.feed.sending = this.sending;
+    this.feed.update();
+  }
+
+  private startFeed(): void {
+    const { core, subject, tab } = this;
+    const post = (message: ToPanel): void => void tab.webview.postMessage(message);
+    const previous = this.feed;
+    post({
+      type: "show",
+      subject,
+      draft: core.drafts.get(this.draftKey),
+      history: core.drafts.history(),
+    });
+    this.feed = new Feed(core, subject, post, (view) => {
+      if (view.task || view.phase === "new") tab.title = oneLine(view.title, 40);
+    });
+    previous?.dispose();
+    this.refresh();
+    if (this.wantsFocus) this.focus();
+  }
+
+  private stopFeed(): void {
+    this.feed?.dispose();
+    this.feed = undefined;
+  }
+
+  private async receive(raw: unknown): Promise<void> {
+    const message = fromPanelSchema.safeParse(raw).data;
+    if (!message) return;
+    if (message.type === "ready") return this.startFeed();
+    if (message.type === "draft") return this.core.drafts.save(this.draftKey, message.draft);
+    const work = message.type === "older" ? this.feed?.loadOlder() : this.handle(this, message);
+    const result = await work?.catch(resultOf);
+    if (result) {
+      const failed = !succeeded(result) && result.status !== "cancelled";
+      this.post({ type: "outcome", failed, message: result.message });
+    }
+    this.refresh();
+  }
+}

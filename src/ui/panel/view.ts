@@ -1,0 +1,119 @@
+import { basename } from "node:path";
+import type { Core } from "../../core";
+import type { Health } from "../../model/backend";
+import { cardLabel } from "../../model/card";
+import { lastStep, toolsOf } from "../../model/message";
+import type { Request } from "../../model/request";
+import { titleOf, type Session } from "../../model/session";
+import type { Store } from "../../model/store";
+import { stringAt } from "../../model/tool-call";
+import { chooseAgent, listAgents, selectable } from "../../work/agents";
+import type { Catalog, Subject, View } from "../../webview/protocol";
+
+type Facts = Omit<View, "hasOlder" | "sending" | "failure">;
+
+function offlineReason(health: Health): string | undefined {
+  if (health.state === "connected") return undefined;
+  if (health.state === "connecting") return "Connecting to OpenCode…";
+  return health.state === "stopped" ? "OpenCode is not running." : health.reason;
+}
+
+function nameOf(session: Session): string {
+  return session.parentId
+    ? cardLabel({ agent: session.agent, description: session.title })
+    : titleOf(session);
+}
+
+function ancestorsOf(store: Store, { parentId }: Session): View["ancestors"] {
+  const parent = parentId === undefined ? undefined : store.get(parentId)?.session;
+  return parent ? [...ancestorsOf(store, parent), { id: parent.id, title: nameOf(parent) }] : [];
+}
+
+/** A permission lists the parts of a command line. The call has the line as it will run. */
+export function commandOf(store: Store, request: Request): string | undefined {
+  if (request.kind !== "permission") return undefined;
+  const step = lastStep(store.get(request.sessionId)?.outline ?? []);
+  const call = step && toolsOf(step).find(({ id }) => id === request.callId);
+  return call && stringAt(call.input, "command");
+}
+
+/** What a panel shows around its transcript. */
+export function viewOf(
+  { store, tasks, outbox, drafts }: Core,
+  subject: Subject,
+  loaded: boolean,
+): Facts {
+  const empty = {
+    offline: offlineReason(store.health),
+    ancestors: [],
+    askers: {},
+    commands: {},
+    queued: [],
+    running: false,
+    held: false,
+    unconfirmed: false,
+  };
+  if ("directory" in subject) {
+    return {
+      ...empty,
+      phase: "new",
+      promptOptional: subject.target !== undefined,
+      title: `New work in ${basename(subject.target ?? subject.directory)}`,
+    };
+  }
+  const { sessionId } = subject;
+  const record = store.get(sessionId);
+  const task = tasks.get(sessionId);
+  if (!record || !task) {
+    return {
+      ...empty,
+      phase: store.isDeleted(sessionId) ? "deleted" : "loading",
+      title: "Session",
+    };
+  }
+  const { session, outline, running, inbox } = record;
+  const step = lastStep(outline);
+  const measured = outline.findLast((message) => message.kind === "assistant" && message.tokens);
+  const byRequest = (describe: (request: Request) => string | undefined): Record<string, string> =>
+    Object.fromEntries(task.requests.map((request) => [request.id, describe(request) ?? ""]));
+  return {
+    ...empty,
+    phase: loaded ? "ready" : "loading",
+    title: nameOf(session),
+    task,
+    running,
+    ancestors: ancestorsOf(store, session),
+    liveStep: running && step?.completed === undefined ? step?.id : undefined,
+    askers: byRequest((request) => {
+      const asker = store.get(request.sessionId)?.session;
+      return asker && asker !== session ? nameOf(asker) : undefined;
+    }),
+    commands: byRequest((request) => commandOf(store, request)),
+    queued: inbox
+      .values()
+      .flatMap(({ message, delivery }) =>
+        message.kind === "user" ? [{ id: message.id, text: message.text, delivery }] : [],
+      ),
+    model: session.model,
+    contextTokens: measured?.kind === "assistant" ? measured.tokens : undefined,
+    held: outbox.isHeld(sessionId),
+    unconfirmed: drafts.isInDoubt(sessionId),
+  };
+}
+
+export async function readCatalog(
+  { service, launcher }: Core,
+  directory: string,
+): Promise<Catalog> {
+  const backend = service.current();
+  // The agents are listed once the directory is loaded, and only then are the commands complete.
+  const agents = await listAgents(backend, directory);
+  const [models, commands, model] = await Promise.all([
+    backend.models(directory),
+    backend.commands(directory),
+    backend.defaultModel(directory),
+  ]);
+  const defaultAgent =
+    launcher.agentName(undefined, undefined) ?? chooseAgent(agents, undefined).id;
+  return { agents: selectable(agents), models, commands, defaultAgent, defaultModel: model?.id };
+}

@@ -1,0 +1,51 @@
+import * as vscode from "vscode";
+import type { Remedy } from "../model/problem";
+import { succeeded, type Result } from "../work/result";
+import { noLinks } from "./text";
+
+/** Button titles, and what each does. */
+export type Offers = Record<string, () => unknown>;
+
+const openSetting = (id: string) => () =>
+  vscode.commands.executeCommand("workbench.action.openSettings", id);
+const openPage = (url: string) => () => vscode.env.openExternal(vscode.Uri.parse(url));
+
+const remedies: Partial<Record<Remedy, Offers>> = {
+  "install-opencode": {
+    "Get OpenCode": openPage("https://opencode.ai"),
+    "Set Path": openSetting("agency.opencodePath"),
+  },
+  "install-agency": { "Set Path": openSetting("agency.agencyPath") },
+  "connect-model": {
+    "Connect a Model": () => vscode.commands.executeCommand("agency.connectModel"),
+  },
+  "choose-agent": { "Open Setting": openSetting("agency.agent") },
+  "open-folder": {
+    "Open Folder": () => vscode.commands.executeCommand("workbench.action.files.openFolder"),
+  },
+};
+
+/** Shows a notification and does not wait for it. */
+export function notify(
+  level: "info" | "warning" | "error",
+  message: string,
+  offers: Offers = {},
+): void {
+  const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
+  const show = {
+    info: showInformationMessage,
+    warning: showWarningMessage,
+    error: showErrorMessage,
+  }[level];
+  void show(noLinks(message), ...Object.keys(offers)).then((title) => title && offers[title]?.());
+}
+
+/** Tells the user of a result that has something to say, with its next steps as buttons. */
+export function report(result: Result, offers: Offers = {}): Result {
+  const { status, message, remedy } = result;
+  if (!message || (status === "cancelled" && Object.keys(offers).length === 0)) return result;
+  const calm = succeeded(result) || status === "cancelled";
+  const level = status === "failed" ? "error" : calm ? "info" : "warning";
+  notify(level, message, { ...(remedy && remedies[remedy]), ...offers });
+  return result;
+}

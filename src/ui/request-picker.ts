@@ -1,0 +1,79 @@
+import * as vscode from "vscode";
+import { oneLine } from "../model/format";
+import { savedRule, summaryOf, type Permission, type Question, type Reply } from "../model/request";
+import { noIcons, noLinks } from "./text";
+
+/** `panel`: this needs more room than a quick pick has. */
+export type Picked = Reply | "panel" | "diff" | undefined;
+
+type Item = vscode.QuickPickItem & { readonly pick: () => Picked | Thenable<Picked> };
+
+async function choose(title: string, placeHolder: string, items: Item[]): Promise<Picked> {
+  const options = { title: noIcons(title), placeHolder, ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick(items, options))?.pick();
+}
+
+function ask(prompt: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({ prompt: noLinks(prompt), ignoreFocusOut: true });
+}
+
+export function pickPermission(
+  permission: Permission,
+  command: string | undefined,
+): Promise<Picked> {
+  const subject = command ?? permission.resources.join("; ");
+  // What does not fit on one line cannot be judged here.
+  if (subject.length > 80 || subject.includes("\n")) return Promise.resolve("panel");
+  const items: (Item | false)[] = [
+    permission.edits.length > 0 && { label: "$(diff) Show the proposed edit", pick: () => "diff" },
+    { label: "$(check) Allow once", pick: () => ({ kind: "allow", scope: "once" }) },
+    permission.saves.length > 0 && {
+      label: "$(check-all) Always allow",
+      description: noIcons(`saves for this project: ${savedRule(permission)}`),
+      pick: () => ({ kind: "allow", scope: "always" }),
+    },
+    {
+      label: "$(close) Reject…",
+      pick: async () => {
+        const reason = await ask("Why? The agent is told. Leave it empty to give no reason.");
+        return reason === undefined ? undefined : { kind: "reject", reason };
+      },
+    },
+  ];
+  return choose(
+    `Allow ${permission.action}?`,
+    subject,
+    items.filter((item) => item !== false),
+  );
+}
+
+/** A single choice is answered here. Any other form is left to the panel. */
+export function pickAnswer(question: Question): Promise<Picked> {
+  const [field, ...more] = question.fields;
+  if (!field || more.length > 0) return Promise.resolve("panel");
+  const answer = (value: string | boolean): Reply => ({
+    kind: "answer",
+    answer: { [field.key]: value },
+  });
+  const summary = summaryOf(question);
+  const items: Item[] = [];
+  if (field.type === "boolean") {
+    items.push(
+      { label: "Yes", pick: () => answer(true) },
+      { label: "No", pick: () => answer(false) },
+    );
+  } else if (field.type === "string" && field.options?.length) {
+    for (const { label, description = "", value } of field.options) {
+      items.push({
+        label: noIcons(label),
+        description: noIcons(description),
+        pick: () => answer(value),
+      });
+    }
+    if (field.custom) items.push({ label: "$(edit) Write another answer…", pick: () => "panel" });
+  } else {
+    return Promise.resolve("panel");
+  }
+  items.push({ label: "$(close) Dismiss the question", pick: () => ({ kind: "dismiss" }) });
+  return choose(oneLine(summary), "Choose an answer", items);
+}

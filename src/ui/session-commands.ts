@@ -1,0 +1,101 @@
+import * as vscode from "vscode";
+import type { Core } from "../core";
+import { isLive } from "../model/card";
+import { oneLine, plural } from "../model/format";
+import { titleOf } from "../model/session";
+import { hasDrifted, type Task } from "../model/tasks";
+import { attempt, type Result } from "../work/result";
+import type { Panels } from "./panel/panels";
+import { notify, report } from "./report";
+import { openInTui } from "./terminals";
+
+export interface SessionCommand {
+  /** The title of the picker that asks which session, when the command is not told. */
+  readonly ask: string;
+  /** Which sessions that picker offers. */
+  readonly offers?: (task: Task) => boolean;
+  readonly run: (sessionId: string) => Promise<Result>;
+}
+
+/** The commands that act on one session. */
+export function sessionCommands(core: Core, panels: Panels): Record<string, SessionCommand> {
+  const { store, sessions, tasks, outbox } = core;
+
+  const open = (sessionId: string): Promise<Result> =>
+    attempt(sessionId, async () => {
+      if (!store.get(sessionId)) await sessions.load(sessionId);
+      panels.open({ sessionId });
+    });
+
+  const settleDrift = (choice: "restore" | "keep") => async (sessionId: string) => {
+    await sessions.load(sessionId);
+    const task = tasks.get(sessionId);
+    return task ? sessions.settleDrift(task, choice) : ({ status: "done", sessionId } as const);
+  };
+
+  async function rename(sessionId: string): Promise<Result> {
+    const title = await vscode.window.showInputBox({
+      title: "Rename Session",
+      value: titleOf(await sessions.load(sessionId)),
+      validateInput: (text) => (text.trim() ? undefined : "A title cannot be empty."),
+    });
+    return title
+      ? sessions.update(sessionId, { title: title.trim() })
+      : { status: "cancelled", sessionId };
+  }
+
+  async function archive(sessionId: string): Promise<Result> {
+    const title = oneLine(titleOf(await sessions.load(sessionId)), 60);
+    const result = await sessions.update(sessionId, { archived: true });
+    if (result.status === "done") {
+      notify("info", `Archived ${title}. "Agency: Find Session" still finds it.`, {
+        Undo: async () => report(await sessions.update(sessionId, { archived: false })),
+      });
+    }
+    return result;
+  }
+
+  async function remove(sessionId: string): Promise<Result> {
+    const title = oneLine(titleOf(await sessions.load(sessionId)), 60);
+    const below = store.family(sessionId).length - 1;
+    const extent =
+      below > 0 ? `Its transcript and ${plural(below, "sub-agent session")}` : "Its transcript";
+    const detail = `${extent} will be deleted for good. Files that it changed stay as they are.`;
+    const confirmed = await vscode.window.showWarningMessage(
+      `Delete “${title}”?`,
+      { modal: true, detail },
+      "Delete",
+    );
+    if (!confirmed) return { status: "cancelled", sessionId };
+    outbox.cancelHeld(sessionId);
+    return sessions.remove(sessionId);
+  }
+
+  async function fork(sessionId: string): Promise<Result> {
+    const result = await sessions.fork(sessionId);
+    return result.status === "done" && result.sessionId ? open(result.sessionId) : result;
+  }
+
+  return {
+    "agency.openSession": { ask: "Open Session", run: open },
+    "agency.stop": {
+      ask: "Stop",
+      offers: ({ state }) => isLive(state),
+      run: (id) => outbox.stop(id),
+    },
+    "agency.openInTui": {
+      ask: "Open in OpenCode TUI",
+      run: (id) => attempt(id, () => openInTui(core, id)),
+    },
+    "agency.restoreAgent": {
+      ask: "Restore Pinned Agent",
+      offers: hasDrifted,
+      run: settleDrift("restore"),
+    },
+    "agency.keepAgent": { ask: "Keep Current Agent", offers: hasDrifted, run: settleDrift("keep") },
+    "agency.rename": { ask: "Rename Session", run: rename },
+    "agency.archive": { ask: "Archive Session", run: archive },
+    "agency.delete": { ask: "Delete Session", run: remove },
+    "agency.fork": { ask: "Fork Session", run: fork },
+  };
+}

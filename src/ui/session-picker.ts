@@ -1,0 +1,78 @@
+import * as vscode from "vscode";
+import type { Core } from "../core";
+import { stateIcon } from "../model/card";
+import { listFacts, oneLine } from "../model/format";
+import { Problem } from "../model/problem";
+import { titleOf } from "../model/session";
+import type { Task } from "../model/tasks";
+import { noIcons } from "./text";
+import { throttle } from "./throttle";
+
+type Item = vscode.QuickPickItem & { readonly sessionId: string };
+
+function taskItem({ id, title, state, agent, unread }: Task): Item {
+  return {
+    sessionId: id,
+    label: noIcons(oneLine(title)),
+    description: noIcons(listFacts([agent, state, unread && "unread"])),
+    iconPath: new vscode.ThemeIcon(stateIcon[state]),
+  };
+}
+
+/** Asks which of the given sessions is meant. The one that the user is in comes first. */
+export async function pickSession(
+  title: string,
+  tasks: Task[],
+  current?: string,
+): Promise<string | undefined> {
+  if (tasks.length === 0) {
+    throw new Problem('No session here fits that. Begin one with "Start Agency Work".', {
+      blocked: true,
+    });
+  }
+  const items = tasks
+    .map(taskItem)
+    .sort((a, b) => Number(b.sessionId === current) - Number(a.sessionId === current));
+  return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.sessionId;
+}
+
+/** Searches all of the window's sessions by title, older and archived ones too. */
+export async function findSession(
+  core: Core,
+  onError: (error: unknown) => void,
+): Promise<string | undefined> {
+  await core.service.ensure();
+  const picker = vscode.window.createQuickPick<Item>();
+  picker.title = "Find Session";
+  picker.placeholder = "Search by title, older and archived sessions too";
+  picker.matchOnDescription = true;
+  const listed = core.tasks.list().map(taskItem);
+  picker.items = listed;
+  const search = async (): Promise<void> => {
+    const query = picker.value;
+    picker.busy = true;
+    const found = await core.service.sync.search(query).finally(() => (picker.busy = false));
+    if (query !== picker.value) return;
+    const others = found.filter(({ id }) => !listed.some(({ sessionId }) => sessionId === id));
+    picker.items = [
+      ...listed,
+      ...others.map((session) => ({
+        sessionId: session.id,
+        label: noIcons(oneLine(titleOf(session))),
+        description: listFacts([
+          session.archived && "archived",
+          new Date(session.updated).toLocaleDateString(),
+        ]),
+        iconPath: new vscode.ThemeIcon(session.archived ? "archive" : "history"),
+      })),
+    ];
+  };
+  const update = throttle(150, () => void search().catch(onError));
+  picker.onDidChangeValue(update);
+  update();
+  picker.show();
+  return new Promise<string | undefined>((resolve) => {
+    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.sessionId));
+    picker.onDidHide(() => resolve(undefined));
+  }).finally(() => void vscode.Disposable.from(update, picker).dispose());
+}

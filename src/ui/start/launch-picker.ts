@@ -1,0 +1,145 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import type { Agent } from "../../model/backend";
+import { listFacts, oneLine } from "../../model/format";
+import { titleOf, type Session } from "../../model/session";
+import { chooseAgent, listAgents, selectable } from "../../work/agents";
+import { newWorkKey } from "../../work/drafts";
+import type { Launch } from "../../work/launch";
+import { noIcons } from "../text";
+import type { Choice } from "./place-picker";
+
+type Action = "start" | "continue" | "open" | "agent" | "compose";
+type Item = vscode.QuickPickItem & { readonly action: Action };
+
+/** What the picker has to learn from the service. */
+export interface Prospect {
+  readonly agents: readonly Agent[];
+  /** The session that Continue would take. */
+  readonly earlier?: Session;
+}
+
+export async function readProspect(
+  { service, launcher }: Core,
+  directory: string,
+  agentsAt: string,
+): Promise<Prospect> {
+  const backend = await service.ensure();
+  const [agents, earlier] = await Promise.all([
+    listAgents(backend, agentsAt),
+    launcher.newestRoot(backend, directory),
+  ]);
+  return { agents, earlier };
+}
+
+/** Takes the prompt, and shows what Enter will do and as which agent. Typing is saved as a draft. */
+export async function pickLaunch(
+  core: Core,
+  choice: Choice,
+  pending: Promise<Prospect>,
+): Promise<Launch | "compose" | undefined> {
+  const { drafts, launcher } = core;
+  const { directory, target, item } = choice;
+  const key = newWorkKey(choice);
+  const usual = item?.unit && item.status === "working" ? "continue" : "start";
+  const continues = (action: Action): boolean =>
+    action === "continue" || (action !== "start" && usual === "continue");
+  const agentFor = (action: Action, { agents, earlier }: Prospect): string =>
+    launcher.agentName(drafts.get(key).agent, continues(action) ? earlier : undefined) ??
+    chooseAgent(agents, undefined).id;
+
+  function items(prospect: Prospect | undefined): Item[] {
+    const as = (action: Action) => prospect && `as ${agentFor(action, prospect)}`;
+    const earlier = prospect?.earlier && `“${oneLine(titleOf(prospect.earlier), 40)}”`;
+    const row = (action: Action, label: string, ...facts: (string | undefined)[]): Item => ({
+      action,
+      label,
+      description: noIcons(listFacts(facts, " ")),
+      alwaysShow: true,
+    });
+    const start = row("start", "$(play) Start", "a new session", as("start"));
+    const resume = row(
+      "continue",
+      "$(debug-continue) Continue",
+      earlier ?? (prospect && "in a new session"),
+      as("continue"),
+    );
+    return [
+      ...(usual === "start" ? [start, resume] : [resume, start]),
+      row("open", "$(comment) Open without prompt", as("open")),
+      row("agent", "$(hubot) Change agent…", prospect && agentFor(usual, prospect)),
+      row("compose", "$(edit) Write in the composer", "for files, images and models"),
+    ];
+  }
+
+  function ask(): Promise<Action | undefined> {
+    const picker = vscode.window.createQuickPick<Item>();
+    picker.title = noIcons(`Start Agency Work: ${item?.key ?? basename(directory)}`);
+    picker.placeholder = item
+      ? "Anything to add to the task's prompt? (optional)"
+      : "What should the agent do?";
+    picker.value = drafts.get(key).text;
+    picker.items = items(undefined);
+    picker.busy = picker.ignoreFocusOut = true;
+    // The editor moves a row that matches the text to the top. The text is a prompt, so Enter must
+    // keep its meaning: "open the log" is not a wish to open a session.
+    const activate = (action: Action = usual): void => {
+      picker.activeItems = picker.items.filter((row) => row.action === action);
+    };
+    picker.onDidChangeValue((text) => {
+      drafts.save(key, { ...drafts.get(key), text });
+      activate();
+    });
+    picker.show();
+    activate();
+    return new Promise<Action | undefined>((resolve, reject) => {
+      const shown = pending.then((prospect) => {
+        const active = picker.activeItems[0]?.action;
+        picker.items = items(prospect);
+        picker.busy = false;
+        activate(active);
+      });
+      shown.catch(reject);
+      picker.onDidAccept(() => {
+        const action = picker.selectedItems[0]?.action ?? usual;
+        shown.then(() => resolve(action), reject);
+      });
+      picker.onDidHide(() => resolve(undefined));
+    }).finally(() => picker.dispose());
+  }
+
+  for (;;) {
+    const action = await ask();
+    if (action === undefined || action === "compose") return action;
+    const prospect = await pending;
+    if (action === "agent") {
+      const agent = await pickAgent(prospect.agents, agentFor(usual, prospect));
+      if (agent) drafts.save(key, { ...drafts.get(key), agent });
+      continue;
+    }
+    const { text: prompt, model } = drafts.get(key);
+    const agent = agentFor(action, prospect);
+    return {
+      directory,
+      target,
+      prompt,
+      agent,
+      model,
+      continue: continues(action),
+      promptless: action === "open",
+    };
+  }
+}
+
+async function pickAgent(agents: readonly Agent[], current: string): Promise<string | undefined> {
+  const items = selectable(agents).map(({ id, description }) => ({
+    id,
+    label: noIcons(id),
+    description: id === current ? "current" : undefined,
+    detail: description && noIcons(oneLine(description)),
+  }));
+  return (
+    await vscode.window.showQuickPick(items, { title: "Run as which agent?", ignoreFocusOut: true })
+  )?.id;
+}

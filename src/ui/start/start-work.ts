@@ -1,0 +1,172 @@
+import { resolve } from "node:path";
+import * as vscode from "vscode";
+import { findWorkbase } from "../../agency/workbase";
+import type { Core } from "../../core";
+import { Problem } from "../../model/problem";
+import { canonicalDirectory } from "../../process/paths";
+import { newWorkKey } from "../../work/drafts";
+import type { Launch, Watcher } from "../../work/launch";
+import { attempt, resultOf, succeeded, type Result } from "../../work/result";
+import { folderPaths } from "../files";
+import type { Panels } from "../panel/panels";
+import type { SessionPanel } from "../panel/session-panel";
+import { report, type Offers } from "../report";
+import { runAgencyWork } from "../terminals";
+import { noLinks } from "../text";
+import { pickLaunch, readProspect } from "./launch-picker";
+import { noFolder, pickPlace, type Choice } from "./place-picker";
+
+/** A launch that is over sooner than this needs no notification. */
+const progressDelay = 200;
+
+/** "Start Agency Work", from the palette, from an argument or from a panel's composer. */
+export class StartWork {
+  private asking?: Promise<Result>;
+  /** Launches that were reported, since a double click gives the same result twice. */
+  private readonly finished = new WeakSet<Result>();
+
+  constructor(
+    private readonly core: Core,
+    private readonly panels: () => Panels,
+  ) {}
+
+  /** Asks for what it needs. Run again while it asks, it stays the one flow. */
+  interactive(): Promise<Result> {
+    return (this.asking ??= this.ask().finally(() => (this.asking = undefined)));
+  }
+
+  async withArgument({ directory, ...rest }: Partial<Launch>): Promise<Result> {
+    const folders = folderPaths();
+    const [first] = folders;
+    if (directory === undefined && folders.length !== 1) {
+      const several = new Problem('Several folders are open. Name one in "directory".');
+      return report(resultOf(first === undefined ? noFolder() : several), copyOffer(rest.prompt));
+    }
+    return this.launch(
+      { ...rest, directory: resolve(first ?? "", directory ?? "") },
+      { typed: false },
+    );
+  }
+
+  /** `typed`: the prompt is the draft of new work, and stays there until a session has it. */
+  async launch(
+    launch: Launch,
+    { typed, panel }: { typed: boolean; panel?: SessionPanel },
+  ): Promise<Result> {
+    const { drafts, launcher } = this.core;
+    const key = newWorkKey(launch);
+    const draft = drafts.get(key);
+    const result = await withProgress((watcher) => launcher.launch(launch, watcher));
+    if (this.finished.has(result)) return result;
+    this.finished.add(result);
+
+    const { sessionId, status } = result;
+    if (sessionId === undefined) return report(result, await this.recovery(launch, result, typed));
+    if (typed) drafts.settle(key, draft);
+    if (status === "admitted") {
+      drafts.remember(launch.prompt ?? "");
+    } else {
+      const kept = {
+        text: result.unsent ?? launch.prompt ?? "",
+        attachments: [...(launch.attachments ?? [])],
+      };
+      drafts.add(sessionId, kept);
+      if (result.key) drafts.doubt(sessionId, result.key, kept);
+    }
+    const open = (): unknown => this.panels().open({ sessionId }, { reuse: panel });
+    if (succeeded(result) || panel) open();
+    if (succeeded(result)) return report(result);
+    report(
+      { ...result, message: `${result.message} Your prompt is kept in the session's composer.` },
+      { "Open Session": open },
+    );
+    return result;
+  }
+
+  private async ask(): Promise<Result> {
+    let choice: Choice | undefined;
+    try {
+      choice = await pickPlace(this.core);
+      return choice ? await this.askHow(choice) : { status: "cancelled" };
+    } catch (error) {
+      const text = choice && this.core.drafts.get(newWorkKey(choice)).text;
+      return report(resultOf(error), copyOffer(text));
+    }
+  }
+
+  private async askHow(choice: Choice): Promise<Result> {
+    const { core } = this;
+    const { directory, target, item } = choice;
+    const where = item?.directory ?? (await canonicalDirectory(directory));
+    const workbase = item && (await findWorkbase(item.directory));
+    // The launch refuses these at once, and says why.
+    if (!where || workbase?.ownRunner) return this.launch({ directory, target }, { typed: false });
+    if (core.store.health.state === "connected" && item) {
+      const sessionId = await core.launcher.runningRoot(core.service.current(), where);
+      if (sessionId) {
+        this.panels().open({ sessionId });
+        return { status: "done", sessionId };
+      }
+    }
+    const { text, attachments } = core.drafts.get(newWorkKey(choice));
+    // A one-line box would lose the line breaks and the attachments of a draft.
+    const picked =
+      text.includes("\n") || attachments.length > 0
+        ? "compose"
+        : await pickLaunch(core, choice, readProspect(core, where, workbase?.root ?? where));
+    if (picked === undefined) return { status: "cancelled" };
+    if (picked !== "compose") return this.launch(picked, { typed: true });
+    this.panels().open({ directory, target });
+    return attempt(undefined, () => core.service.ensure());
+  }
+
+  private async recovery(launch: Launch, result: Result, typed: boolean): Promise<Offers> {
+    const { core } = this;
+    const { directory, target, prompt } = launch;
+    const real = await canonicalDirectory(directory);
+    const workbase = real && (await findWorkbase(real));
+    if (result.remedy === "run-in-terminal" && workbase && target) {
+      const run = () => runAgencyWork(core, workbase.root, resolve(workbase.root, target));
+      return {
+        "Run in Terminal": async () => report(await attempt(undefined, run)),
+        ...copyOffer(prompt),
+      };
+    }
+    if (!real || !prompt?.trim()) return copyOffer(prompt);
+    const edit = (): void => {
+      if (!typed) core.drafts.add(newWorkKey(launch), { text: prompt });
+      this.panels().open({ directory, target });
+    };
+    return { "Edit Prompt": edit };
+  }
+}
+
+function copyOffer(prompt: string | undefined): Offers {
+  return prompt?.trim() ? { "Copy Prompt": () => vscode.env.clipboard.writeText(prompt) } : {};
+}
+
+async function withProgress(work: (watcher: Watcher) => Promise<Result>): Promise<Result> {
+  const cancel = new AbortController();
+  let message = "";
+  let progress: vscode.Progress<{ message: string }> | undefined;
+  const result = work({
+    signal: cancel.signal,
+    report(step) {
+      message = noLinks(step);
+      progress?.report({ message });
+    },
+  });
+  const timer = setTimeout(() => {
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: "Starting work",
+      cancellable: true,
+    };
+    void vscode.window.withProgress(options, (shown, token) => {
+      (progress = shown).report({ message });
+      token.onCancellationRequested(() => cancel.abort());
+      return result;
+    });
+  }, progressDelay);
+  return result.finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,94 @@
+import * as vscode from "vscode";
+import type { Core } from "../core";
+import type { Health } from "../model/backend";
+import { isLive } from "../model/card";
+import { listFacts, oneLine } from "../model/format";
+import { hasDrifted, type Task } from "../model/tasks";
+import type { Panels } from "./panel/panels";
+import { noIcons } from "./text";
+import { throttle } from "./throttle";
+
+interface Look {
+  readonly icon: string;
+  readonly text: string;
+  readonly tooltip: string;
+  readonly warn: boolean;
+}
+
+/** The session that the user is in, else the newest. */
+export function currentTask({ tasks }: Core, panels: Panels): Task | undefined {
+  const focused = panels.focused?.sessionId;
+  const newest = (): Task | undefined => tasks.list().sort((a, b) => b.active - a.active)[0];
+  return (focused === undefined ? undefined : tasks.get(focused)) ?? newest();
+}
+
+function look(health: Health, all: readonly Task[], current: Task | undefined): Look {
+  switch (health.state) {
+    case "connecting":
+    case "stopped":
+      return {
+        icon: "hubot",
+        text: "Agency",
+        tooltip: "OpenCode starts when you start work.",
+        warn: false,
+      };
+    case "missing":
+    case "unsupported":
+      return {
+        icon: "warning",
+        text: `OpenCode ${health.state}`,
+        tooltip: health.reason,
+        warn: false,
+      };
+    case "disconnected":
+      return {
+        icon: "debug-disconnect",
+        text: "OpenCode disconnected",
+        tooltip: health.reason,
+        warn: true,
+      };
+    case "connected": {
+      const waiting = all.filter(({ state }) => state === "waiting").length;
+      const running = all.filter(({ state }) => isLive(state)).length - waiting;
+      const drifted = current !== undefined && hasDrifted(current);
+      const agent = drifted ? `${current.agent} (pinned: ${current.pinned})` : current?.agent;
+      return {
+        icon: drifted ? "warning" : "hubot",
+        text: listFacts([
+          agent ?? "Agency",
+          running > 0 && `${running} running`,
+          waiting > 0 && `${waiting} waiting`,
+        ]),
+        tooltip: listFacts([current && oneLine(current.title), `OpenCode ${health.version}`], "\n"),
+        warn: drifted || waiting > 0,
+      };
+    }
+  }
+}
+
+export function createStatusBar(core: Core, panels: Panels): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("agency.status", vscode.StatusBarAlignment.Left);
+  item.name = "Agency";
+  item.command = "agency.showMenu";
+  let drawn = "";
+  const draw = (): void => {
+    const now = look(core.store.health, core.tasks.list(), currentTask(core, panels));
+    if (JSON.stringify(now) === drawn) return;
+    drawn = JSON.stringify(now);
+    item.text = `$(${now.icon}) ${noIcons(now.text)}`;
+    item.tooltip = noIcons(now.tooltip);
+    item.accessibilityInformation = { label: `Agency: ${now.text}`, role: "button" };
+    item.backgroundColor = now.warn
+      ? new vscode.ThemeColor("statusBarItem.warningBackground")
+      : undefined;
+  };
+  const update = throttle(100, draw);
+  draw();
+  item.show();
+  return vscode.Disposable.from(
+    item,
+    update,
+    panels.onDidChange(update),
+    core.store.subscribe(({ kind }) => kind === "text" || update()),
+  );
+}

@@ -1,0 +1,36 @@
+import * as vscode from "vscode";
+import type { Core } from "../core";
+import { isLive } from "../model/card";
+import { oneLine } from "../model/format";
+import { hasDrifted, type Task } from "../model/tasks";
+import { noIcons } from "./text";
+
+/** What a click on the status bar item offers: only what applies now. */
+export async function showMenu({ store, tasks }: Core, current: Task | undefined): Promise<void> {
+  const connected = store.health.state === "connected";
+  const task = connected ? current : undefined;
+  const entry = (label: string, command: string, about?: Task) => ({
+    label,
+    description: about && noIcons(oneLine(about.title, 60)),
+    run: () => vscode.commands.executeCommand(command, about && { sessionId: about.id }),
+  });
+  const needsUser =
+    connected && tasks.list().some(({ state, unread }) => state === "waiting" || unread);
+  const entries = [
+    needsUser && entry("$(question) Go to Next Waiting", "agency.nextWaiting"),
+    task &&
+      hasDrifted(task) && [
+        entry(`$(discard) Restore ${noIcons(task.pinned ?? "")}`, "agency.restoreAgent", task),
+        entry(`$(pin) Keep ${noIcons(task.agent ?? "")}`, "agency.keepAgent", task),
+      ],
+    entry("$(add) Start Agency Work", "agency.startWork"),
+    !connected && entry("$(plug) Connect to OpenCode", "agency.connect"),
+    task && entry("$(comment-discussion) Open Session", "agency.openSession", task),
+    task && isLive(task.state) && entry("$(debug-stop) Stop", "agency.stop", task),
+    task && entry("$(terminal) Open in OpenCode TUI", "agency.openInTui", task),
+    connected && entry("$(search) Find Session", "agency.findSession"),
+    entry("$(list-tree) Show Tasks", "agency.tasks.focus"),
+    entry("$(output) Show Log", "agency.showLog"),
+  ].flatMap((each) => each || []);
+  await (await vscode.window.showQuickPick(entries, { title: "Agency" }))?.run();
+}

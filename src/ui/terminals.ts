@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import type { Core } from "../core";
+import { ownMark, titleOf } from "../model/session";
+import type { Environment } from "../process/environment";
+
+/** The program is the terminal's own process, so no shell reads its arguments. */
+function openTerminal(
+  name: string,
+  command: string,
+  args: string[],
+  env: Environment,
+  cwd?: string,
+): void {
+  const options = { name, shellPath: command, shellArgs: args, env, cwd };
+  vscode.window.createTerminal({ ...options, strictEnv: true, isTransient: true }).show();
+}
+
+/** The TUI replaces the session's environment with its own when it attaches, so it gets the same. */
+export async function openInTui(core: Core, sessionId: string): Promise<void> {
+  const session = await core.sessions.load(sessionId);
+  const root = core.store.get(core.store.rootId(sessionId))?.session;
+  const env = await core.environments.variables(root && ownMark(root));
+  const executable = await core.installation.executable();
+  openTerminal(
+    `OpenCode: ${titleOf(session)}`,
+    executable,
+    ["--session", sessionId],
+    env,
+    session.directory,
+  );
+}
+
+export async function connectModel(core: Core): Promise<void> {
+  const env = await core.environments.variables(undefined);
+  openTerminal(
+    "OpenCode: connect a model",
+    await core.installation.executable(),
+    ["auth", "login"],
+    env,
+  );
+}
+
+/** For a workbase with its own runner, which submits the prompt itself. */
+export async function runAgencyWork(core: Core, root: string, directory: string): Promise<void> {
+  const { executable, env } = await core.agency.command();
+  openTerminal(
+    "agency work",
+    executable,
+    ["work", directory, "--auto", "--agent", "opencode"],
+    env,
+    root,
+  );
+}

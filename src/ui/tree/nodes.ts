@@ -1,0 +1,128 @@
+import * as vscode from "vscode";
+import { isLive, stateIcon, wordCard, wordProgress, type Card } from "../../model/card";
+import { formatCost, listFacts, oneLine } from "../../model/format";
+import { summaryOf, type Request } from "../../model/request";
+import { hasDrifted, type Task } from "../../model/tasks";
+
+export type Content =
+  | { readonly kind: "task"; readonly task: Task }
+  | { readonly kind: "card"; readonly card: Card }
+  | { readonly kind: "request"; readonly request: Request }
+  | { readonly kind: "older" };
+
+/** A row of the tree. The editor tells rows apart by identity, so one is kept while its content changes. */
+export class TreeNode {
+  constructor(
+    readonly id: string,
+    readonly parent: TreeNode | undefined,
+    public content: Content,
+  ) {}
+
+  get sessionId(): string | undefined {
+    const { content } = this;
+    if (content.kind === "task") return content.task.id;
+    if (content.kind === "card") return content.card.sessionId;
+    return content.kind === "request" ? content.request.sessionId : undefined;
+  }
+}
+
+const colours: Partial<Record<keyof typeof stateIcon, string>> = {
+  waiting: "notificationsWarningIcon.foreground",
+  retrying: "notificationsWarningIcon.foreground",
+  failed: "testing.iconFailed",
+  done: "testing.iconPassed",
+};
+
+function icon(state: keyof typeof stateIcon): vscode.ThemeIcon {
+  const colour = colours[state];
+  const name = state === "running" ? "loading~spin" : stateIcon[state];
+  return new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
+}
+
+function open(sessionId: string): vscode.Command {
+  return { title: "Open", command: "agency.openSession", arguments: [{ sessionId }] };
+}
+
+function taskItem(task: Task, now: number, connected: boolean): vscode.TreeItem {
+  const { state, duration, detail } = wordProgress(task, now, connected);
+  const label = oneLine(task.title);
+  const drifted = hasDrifted(task);
+  const agent = drifted ? `${task.agent} (pinned: ${task.pinned})` : task.agent;
+  const facts = [
+    agent,
+    state,
+    task.unread && "unread",
+    duration,
+    task.cost > 0 && formatCost(task.cost),
+  ];
+  const why = detail && state !== "running" && oneLine(detail);
+  return {
+    label,
+    description: listFacts([...facts, why]),
+    tooltip: listFacts([task.title, listFacts(facts), detail, task.directory], "\n"),
+    accessibilityInformation: { label: listFacts([label, ...facts, why], ", ") },
+    iconPath:
+      task.unread && state === "done"
+        ? new vscode.ThemeIcon(
+            "circle-filled",
+            new vscode.ThemeColor("notificationsInfoIcon.foreground"),
+          )
+        : icon(state),
+    contextValue: listFacts(
+      ["root", connected && isLive(task.state) && "live", drifted && "drifted"],
+      " ",
+    ),
+    command: open(task.id),
+  };
+}
+
+function cardItem(card: Card, now: number, connected: boolean): vscode.TreeItem {
+  const { label, state, calls, duration, detail, usage } = wordCard(card, now, connected);
+  const brief = detail && oneLine(detail);
+  return {
+    label: oneLine(label),
+    description: listFacts([calls, duration, state !== "running" && state, brief]),
+    tooltip: listFacts([label, listFacts([state, calls, duration]), detail, usage], "\n"),
+    accessibilityInformation: {
+      label: listFacts([label, state, calls, duration, brief, usage], ", "),
+    },
+    iconPath: icon(state),
+    contextValue:
+      card.sessionId && listFacts(["card", connected && isLive(card.state) && "live"], " "),
+    command: card.sessionId === undefined ? undefined : open(card.sessionId),
+  };
+}
+
+function requestItem(node: TreeNode, request: Request): vscode.TreeItem {
+  const summary = summaryOf(request);
+  return {
+    label: oneLine(summary),
+    tooltip: summary,
+    accessibilityInformation: { label: `${oneLine(summary)}, ${request.kind}, waiting for you` },
+    iconPath:
+      request.kind === "question"
+        ? icon("waiting")
+        : new vscode.ThemeIcon("shield", icon("waiting").color),
+    contextValue: request.kind,
+    command: { title: "Open", command: "agency.openSession", arguments: [node.parent] },
+  };
+}
+
+/** Labels and tooltips are plain strings, in which the editor reads no markup. */
+export function itemOf(node: TreeNode, now: number, connected: boolean): vscode.TreeItem {
+  const { content } = node;
+  switch (content.kind) {
+    case "task":
+      return taskItem(content.task, now, connected);
+    case "card":
+      return cardItem(content.card, now, connected);
+    case "request":
+      return requestItem(node, content.request);
+    case "older":
+      return {
+        label: "Load older sessions",
+        iconPath: new vscode.ThemeIcon("ellipsis"),
+        command: { title: "Load Older Sessions", command: "agency.loadOlder" },
+      };
+  }
+}

@@ -1,0 +1,172 @@
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import { anyLive, isLive, type Card } from "../../model/card";
+import { listFacts, plural } from "../../model/format";
+import type { Task } from "../../model/tasks";
+import { throttle } from "../throttle";
+import { itemOf, TreeNode, type Content } from "./nodes";
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+function mentions(cards: readonly Card[]): string {
+  return cards
+    .map((card) => `${card.agent ?? ""} ${card.description ?? ""} ${mentions(card.cards)}`)
+    .join(" ");
+}
+
+function matches(task: Task, filter: string): boolean {
+  const facts = [task.title, task.agent, task.state, task.unread && "unread", mentions(task.cards)];
+  const text = listFacts(facts, " ").toLowerCase();
+  return filter
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** The Tasks view: the window's sessions, their pending requests and their cards. */
+export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<TreeNode[] | undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  private readonly view = vscode.window.createTreeView("agency.tasks", {
+    treeDataProvider: this,
+    showCollapseAll: true,
+  });
+  private readonly update = throttle(100, () => this.redraw());
+  private readonly subscriptions: vscode.Disposable;
+  /** Each row's children, by id. The roots are under the tree itself. */
+  private readonly nodes = new WeakMap<object, Map<string, TreeNode>>();
+  /** What the user, or a live child, last made of each row. */
+  private readonly expanded = new WeakMap<TreeNode, boolean>();
+  private drawn: { layout: string; tasks: Set<Task> } = { layout: "", tasks: new Set() };
+  private tick?: NodeJS.Timeout;
+  private phase = "";
+  private text = "";
+
+  constructor(private readonly core: Core) {
+    this.subscriptions = vscode.Disposable.from(
+      this.view,
+      this.update,
+      this.changed,
+      core.store.subscribe(({ kind }) => kind === "text" || this.update()),
+      core.service.sync.onListed(this.update),
+      this.view.onDidChangeVisibility(this.update),
+      this.view.onDidExpandElement(({ element }) => this.expanded.set(element, true)),
+      this.view.onDidCollapseElement(({ element }) => this.expanded.set(element, false)),
+    );
+    this.update();
+  }
+
+  get filter(): string {
+    return this.text;
+  }
+
+  set filter(text: string) {
+    this.text = text.trim();
+    void vscode.commands.executeCommand("setContext", "agency.filtered", this.text !== "");
+    this.update();
+  }
+
+  getChildren(parent?: TreeNode): TreeNode[] {
+    if (parent?.content.kind === "task") this.readCards(parent.content.task);
+    const owner = parent ?? this;
+    const known = this.nodes.get(owner);
+    const children = this.contentsOf(parent).map(([key, content]) => {
+      const id = parent ? `${parent.id}/${key}` : key;
+      const node = known?.get(id) ?? new TreeNode(id, parent, content);
+      node.content = content;
+      return node;
+    });
+    this.nodes.set(owner, new Map(children.map((node) => [node.id, node])));
+    return children;
+  }
+
+  getTreeItem(node: TreeNode): vscode.TreeItem {
+    const item = itemOf(node, Date.now(), this.connected);
+    return { ...item, id: node.id, collapsibleState: this.collapsibleState(node) };
+  }
+
+  getParent(node: TreeNode): TreeNode | undefined {
+    return node.parent;
+  }
+
+  dispose(): void {
+    clearTimeout(this.tick);
+    this.subscriptions.dispose();
+  }
+
+  private get connected(): boolean {
+    return this.core.store.health.state === "connected";
+  }
+
+  private contentsOf(parent: TreeNode | undefined): [string, Content][] {
+    const cards = (list: readonly Card[]): [string, Content][] =>
+      list.map((card) => [card.id, { kind: "card", card }]);
+    if (!parent) {
+      const tasks = this.core.tasks.list().filter((task) => !this.text || matches(task, this.text));
+      const rows = tasks.map((task): [string, Content] => [task.id, { kind: "task", task }]);
+      return this.core.service.sync.hasOlder ? [...rows, ["older", { kind: "older" }]] : rows;
+    }
+    const { content } = parent;
+    if (content.kind === "card") return cards(content.card.cards);
+    if (content.kind !== "task") return [];
+    const requests = this.connected ? content.task.requests : [];
+    return [
+      ...requests.map((request): [string, Content] => [request.id, { kind: "request", request }]),
+      ...cards(content.task.cards),
+    ];
+  }
+
+  /** The histories that cards are counted from are read when a row is first opened. */
+  private readCards({ id }: Task): void {
+    const { store, service } = this.core;
+    if (!this.connected || store.family(id).every(({ outlined }) => outlined)) return;
+    service.sync.inBackground(service.track(id));
+  }
+
+  private collapsibleState(node: TreeNode): vscode.TreeItemCollapsibleState {
+    const { content } = node;
+    const task = content.kind === "task" ? content.task : undefined;
+    const cards = task?.cards ?? (content.kind === "card" ? content.card.cards : []);
+    const asks = this.connected && !!task?.requests.length;
+    if (cards.length === 0 && !asks && !task?.delegates) return None;
+    if (!this.expanded.has(node) && (asks || anyLive(cards))) this.expanded.set(node, true);
+    return this.expanded.get(node) ? Expanded : Collapsed;
+  }
+
+  private redraw(): void {
+    const { view, connected, text } = this;
+    const { store, tasks, service } = this.core;
+    const all = tasks.list();
+    const waiting = connected ? all.flatMap(({ requests }) => requests).length : 0;
+    view.badge =
+      waiting > 0
+        ? { value: waiting, tooltip: `${plural(waiting, "request")} waiting` }
+        : undefined;
+    view.description = text && `filter: ${text}`;
+    const { health } = store;
+    view.message =
+      all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : undefined;
+    const phase = connected && !service.sync.listed ? "connecting" : health.state;
+    if (phase !== this.phase)
+      void vscode.commands.executeCommand("setContext", "agency.state", phase);
+    this.phase = phase;
+
+    const roots = this.getChildren();
+    const layout = `${connected} ${roots.map(({ id }) => id).join()}`;
+    // Only rows that changed are drawn again, so that a tooltip on any other stays open.
+    const stale = roots.filter(
+      ({ content }) =>
+        content.kind === "task" &&
+        (isLive(content.task.state) || !this.drawn.tasks.has(content.task)),
+    );
+    if (layout !== this.drawn.layout) this.changed.fire(undefined);
+    else if (stale.length > 0) this.changed.fire(stale);
+    this.drawn = { layout, tasks: new Set(all) };
+
+    clearTimeout(this.tick);
+    if (connected && view.visible && all.some(({ state }) => isLive(state))) {
+      this.tick = setTimeout(() => this.redraw(), 1000 - (Date.now() % 1000));
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { Banners } from "./banners";
+import { Composer } from "./composer/composer";
+import { Header } from "./header";
+import { Requests } from "./requests/requests";
+import { focusRequests, subjectKey, view } from "./state";
+import { Transcript } from "./transcript/transcript";
+
+/** A request's container takes the focus, not its buttons: a stray key must not approve anything. */
+function takeFocus(): void {
+  const request = document.querySelector<HTMLElement>(".request");
+  (request ?? document.querySelector<HTMLElement>(".composer textarea"))?.focus();
+}
+
+export function App(): VNode | null {
+  const current = view.value;
+  const settled = current !== undefined && (current.phase === "new" || current.task !== undefined);
+  useEffect(() => {
+    if (settled && focusRequests.value > 0) takeFocus();
+  }, [settled, focusRequests.value]);
+  if (!current) return null;
+  return (
+    <>
+      <Header view={current} />
+      <main>
+        <Transcript key={subjectKey.value} />
+        <div class="dock">
+          <Requests view={current} />
+          <Banners view={current} />
+          {current.ancestors.length === 0 && <Composer key={subjectKey.value} view={current} />}
+        </div>
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import type { ComponentChildren, VNode } from "preact";
+import { hasDrifted } from "../model/tasks";
+import { Button, Icon, IconButton } from "./controls";
+import { tell } from "./host";
+import type { View } from "./protocol";
+import { outcome } from "./state";
+
+interface BannerProps {
+  readonly icon: "info" | "warning" | "error" | "debug-disconnect" | "watch";
+  readonly text: string;
+  readonly children?: ComponentChildren;
+}
+
+export function Banner({ icon, text, children }: BannerProps): VNode {
+  return (
+    <div class={`banner ${icon}`}>
+      <Icon name={icon} />
+      <span role={icon === "error" ? "alert" : "status"}>{text}</span>
+      {children && <span class="actions">{children}</span>}
+    </div>
+  );
+}
+
+/** What the user should know before they type. */
+export function Banners({ view }: { view: View }): VNode {
+  const { task, offline, failure, phase } = view;
+  const last = outcome.value;
+  return (
+    <>
+      {offline && (
+        <Banner icon="debug-disconnect" text={offline}>
+          <Button onClick={() => tell({ type: "connect" })}>Connect</Button>
+        </Banner>
+      )}
+      {phase === "deleted" && <Banner icon="warning" text="This session has been deleted." />}
+      {failure && !offline && phase !== "deleted" && <Banner icon="error" text={failure} />}
+      {task && !offline && hasDrifted(task) && (
+        <Banner
+          icon="warning"
+          text={`This session is pinned to ${task.pinned}, but is now on ${task.agent}.`}
+        >
+          <Button primary onClick={() => tell({ type: "agent", choice: "restore" })}>
+            Restore {task.pinned}
+          </Button>
+          <Button onClick={() => tell({ type: "agent", choice: "keep" })}>Keep {task.agent}</Button>
+        </Banner>
+      )}
+      {view.unconfirmed && (
+        <Banner
+          icon="warning"
+          text="OpenCode did not confirm this message. If it shows above, it arrived. It is sent again only if you send it."
+        />
+      )}
+      {last && !view.unconfirmed && (
+        <Banner icon={last.failed ? "error" : "info"} text={last.message}>
+          <IconButton
+            icon="close"
+            label="Close message"
+            onClick={() => (outcome.value = undefined)}
+          />
+        </Banner>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { changeDraft, draft, outcome } from "../state";
+
+const largestImage = 10 * 1024 * 1024;
+const imageTypes = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+/** Attaches the clipboard's images. Text is left to the text box. */
+export function pasteImages(event: ClipboardEvent): void {
+  const images = [...(event.clipboardData?.files ?? [])].filter(({ type }) =>
+    type.startsWith("image/"),
+  );
+  // Spreadsheets and word processors put a picture of the text beside the text.
+  if (images.length === 0 || event.clipboardData?.getData("text/plain")) return;
+  event.preventDefault();
+  for (const image of images) {
+    if (image.size > largestImage || !imageTypes.includes(image.type)) {
+      outcome.value = {
+        failed: true,
+        message: `${image.name} was not attached. Use a PNG, JPEG, GIF or WebP of up to 10 MB.`,
+      };
+      continue;
+    }
+    const reader = new FileReader();
+    reader.onload = () => {
+      const uri = reader.result as string;
+      const others = draft.value.attachments.filter((attachment) => attachment.uri !== uri);
+      changeDraft({ attachments: [...others, { name: image.name, uri }] });
+    };
+    reader.readAsDataURL(image);
+  }
+}

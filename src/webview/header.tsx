@@ -1,0 +1,57 @@
+import type { VNode } from "preact";
+import { wordProgress } from "../model/card";
+import { formatCost, listFacts } from "../model/format";
+import type { Task } from "../model/tasks";
+import { Icon, IconButton, StateIcon } from "./controls";
+import { tell } from "./host";
+import type { View } from "./protocol";
+import { connected, now, working } from "./state";
+
+function Facts({ task }: { task: Task }): VNode {
+  const { state, duration, detail } = wordProgress(task, now.value, connected.value);
+  const cost = task.cost > 0 && formatCost(task.cost);
+  return (
+    <p class="facts">
+      <StateIcon state={state} />
+      <span class="clipped">
+        {task.agent && `${task.agent} · `}
+        <span role="status">{state}</span>
+        {listFacts([" ", duration, cost, state === "retrying" && detail])}
+      </span>
+    </p>
+  );
+}
+
+export function Header({ view: { title, ancestors, task } }: { view: View }): VNode {
+  return (
+    <header>
+      {ancestors.length > 0 && (
+        <nav aria-label="Parent sessions">
+          {ancestors.map(({ id, title: name }, index) => (
+            <button
+              key={id}
+              type="button"
+              class="link"
+              aria-label={`Back to ${name}`}
+              onClick={() => tell({ type: "open", sessionId: id })}
+            >
+              <Icon name={index === 0 ? "arrow-left" : "chevron-right"} />
+              <span class="clipped">{name}</span>
+            </button>
+          ))}
+        </nav>
+      )}
+      <h1 class="clipped" title={title}>
+        {title}
+      </h1>
+      {task && <Facts task={task} />}
+      {task && ancestors.length > 0 && working.value && (
+        <IconButton
+          icon="debug-stop"
+          label="Stop"
+          onClick={() => tell({ type: "stop", sessionId: task.id })}
+        />
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,14 @@
+import "@vscode/codicons/dist/codicon.css";
+import "./styles/base.css";
+import "./styles/transcript.css";
+import "./styles/markdown.css";
+import "./styles/dock.css";
+import { render } from "preact";
+import { App } from "./app";
+import { tell } from "./host";
+import type { ToPanel } from "./protocol";
+import { receive } from "./state";
+
+window.addEventListener("message", (event: MessageEvent<ToPanel>) => receive(event.data));
+render(<App />, document.body);
+tell({ type: "ready" });

@@ -1,0 +1,101 @@
+// Everything that passes between the host and the session panel. The panel imports types only.
+import * as z from "zod/mini";
+import type { Agent, Attachment, Model, SlashCommand } from "../model/backend";
+import { draftSchema, entriesSchema, type Draft, type Entries } from "../model/draft";
+import type { DraftEdit } from "../model/draft-edit";
+import type { Delivery } from "../model/message";
+import type { Row } from "../model/rows";
+import type { Task } from "../model/tasks";
+
+/** What a panel shows: a session, or the composer of work that has none yet. Kept across reloads. */
+export const subjectSchema = z.union([
+  z.object({ version: z.literal(1), sessionId: z.string() }),
+  z.object({ version: z.literal(1), directory: z.string(), target: z.optional(z.string()) }),
+]);
+export type Subject = z.infer<typeof subjectSchema>;
+
+export interface View {
+  readonly title: string;
+  /** Absent for new work, and until the session has been read. */
+  readonly task?: Task;
+  readonly phase: "new" | "loading" | "ready" | "deleted";
+  /** Agency generates the prompt, so there need be none to add. */
+  readonly promptOptional?: boolean;
+  /** From the root down. Empty for a root. */
+  readonly ancestors: readonly { readonly id: string; readonly title: string }[];
+  /** Why nothing is live, if the service is not connected. */
+  readonly offline?: string;
+  /** Why the session could not be read. */
+  readonly failure?: string;
+  /** The session itself is in a turn, not just a background child. */
+  readonly running: boolean;
+  /** The step that is being written. */
+  readonly liveStep?: string;
+  readonly hasOlder: boolean;
+  /** For each request of a descendant, who asks. */
+  readonly askers: Readonly<Record<string, string>>;
+  /** For each permission, the command that it is for. */
+  readonly commands: Readonly<Record<string, string>>;
+  readonly queued: readonly { id: string; text: string; delivery: Delivery }[];
+  readonly model?: string;
+  readonly contextTokens?: number;
+  readonly sending: boolean;
+  /** The draft will be sent once the pending request is answered. */
+  readonly held: boolean;
+  /** The draft may have been sent already. */
+  readonly unconfirmed: boolean;
+}
+
+export interface Catalog {
+  readonly agents: readonly Agent[];
+  readonly models: readonly Model[];
+  readonly commands: readonly SlashCommand[];
+  readonly defaultAgent?: string;
+  readonly defaultModel?: string;
+}
+
+export type ToPanel =
+  | { type: "show"; subject: Subject; draft: Draft; history: string[] }
+  | { type: "view"; view: View; entries: Record<string, Entries> }
+  /** `order` is left out while it is unchanged. */
+  | { type: "rows"; order?: string[]; changed: Row[] }
+  | { type: "catalog"; catalog: Catalog }
+  | { type: "draft"; edit: DraftEdit }
+  | { type: "files"; query: string; files: Attachment[] }
+  | { type: "shell"; rowId: string; output: string }
+  | { type: "outcome"; failed: boolean; message?: string }
+  | { type: "focus" };
+
+const message = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+const delivery = z.enum(["steer", "queue"]);
+const reply = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("answer"), answer: entriesSchema }),
+  z.object({ kind: z.literal("dismiss") }),
+  z.object({ kind: z.literal("allow"), scope: z.enum(["once", "always"]) }),
+  z.object({ kind: z.literal("reject"), reason: z.optional(z.string()) }),
+]);
+
+export const fromPanelSchema = z.discriminatedUnion("type", [
+  /** Sent on every load: the editor discards a hidden panel's page. */
+  message("ready", {}),
+  message("connect", {}),
+  message("older", {}),
+  message("open", { sessionId: z.string() }),
+  message("stop", { sessionId: z.string() }),
+  message("draft", { draft: draftSchema }),
+  message("send", { delivery, when: z.enum(["now", "answered", "dismissed"]) }),
+  message("cancelHeld", {}),
+  message("takeBack", { messageId: z.string() }),
+  message("agent", { choice: z.enum(["restore", "keep"]) }),
+  message("entries", { requestId: z.string(), entries: entriesSchema }),
+  message("reply", { requestId: z.string(), reply }),
+  message("showEdit", { requestId: z.string(), file: z.string() }),
+  message("showOutput", { rowId: z.string() }),
+  message("openFile", { path: z.string(), line: z.optional(z.number()) }),
+  message("findFiles", { query: z.string() }),
+  message("addSelection", {}),
+  message("copy", { text: z.string() }),
+]);
+export type FromPanel = z.infer<typeof fromPanelSchema>;

@@ -1,0 +1,66 @@
+import type { VNode } from "preact";
+import type { Entries } from "../../model/draft";
+import { applicable, type Field, type FieldValue, type Question } from "../../model/request";
+import { Button } from "../controls";
+import { tell } from "../host";
+import { changeEntries, entries } from "../state";
+import { FieldInput, ownWordsKey } from "./field";
+
+/** A field's entries are what its inputs hold. This is the value that they amount to. */
+function valueOf(field: Field, entered: Entries): FieldValue | undefined {
+  const value = entered[field.key];
+  const own = String(entered[ownWordsKey(field)] ?? "").trim();
+  switch (field.type) {
+    case "number":
+    case "integer":
+      return value === undefined || value === "" ? value : Number(value);
+    case "multiselect": {
+      const ticked = value ?? field.default;
+      const all = [...(typeof ticked === "object" ? ticked : []), ...(own ? [own] : [])];
+      return all.length > 0 ? all : "";
+    }
+    case "string":
+      if (field.format === "date-time" && value) return new Date(String(value)).toISOString();
+      return value || own || value;
+    default:
+      return value;
+  }
+}
+
+export function QuestionForm({ question }: { question: Question }): VNode {
+  const { id: requestId } = question;
+  const entered = entries.value[requestId] ?? {};
+  const values = Object.fromEntries(
+    question.fields.map((field) => [field.key, valueOf(field, entered)]),
+  );
+  const { fields, answer } = applicable(question.fields, values);
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        tell({ type: "reply", requestId, reply: { kind: "answer", answer: answer as Entries } });
+      }}
+    >
+      {question.title !== "Questions" && <p class="verbatim">{question.title}</p>}
+      {fields
+        .filter(({ hidden }) => !hidden)
+        .map((field) => (
+          <FieldInput
+            key={field.key}
+            group={requestId}
+            field={field}
+            entered={entered}
+            onChange={(change) => changeEntries(requestId, change)}
+          />
+        ))}
+      <div class="actions">
+        <button type="submit" class="primary" disabled={Object.keys(answer).length === 0}>
+          Answer
+        </button>
+        <Button onClick={() => tell({ type: "reply", requestId, reply: { kind: "dismiss" } })}>
+          Dismiss
+        </Button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,113 @@
+import { batch, computed, effect, signal, type Signal } from "@preact/signals";
+import type { Attachment } from "../model/backend";
+import { isLive } from "../model/card";
+import type { Draft, Entries } from "../model/draft";
+import { editDraft, emptyDraft } from "../model/draft-edit";
+import type { Row } from "../model/rows";
+import { rememberSubject, tell } from "./host";
+import type { Catalog, ToPanel, View } from "./protocol";
+
+/** Changes when the panel turns to another session. Empty until the host has spoken. */
+export const subjectKey = signal("");
+export const view = signal<View | undefined>(undefined);
+export const catalog = signal<Catalog | undefined>(undefined);
+export const draft = signal<Draft>(emptyDraft);
+export const history = signal<readonly string[]>([]);
+export const entries = signal<Readonly<Record<string, Entries>>>({});
+export const foundFiles = signal<{ query: string; files: readonly Attachment[] } | undefined>(
+  undefined,
+);
+export const shellOutput = signal<Readonly<Record<string, string>>>({});
+/** What became of the last thing that the user asked for, if there is something to say. */
+export const outcome = signal<{ failed: boolean; message: string } | undefined>(undefined);
+/** Counts the host's requests to take the keyboard. */
+export const focusRequests = signal(0);
+/** Rows that the user opened or closed. A row forgets its own state when it scrolls out of view. */
+export const toggled = signal<ReadonlyMap<string, boolean>>(new Map());
+
+export const rowOrder = signal<readonly string[]>([]);
+/** One signal for each row, so that streamed text draws its own row and no other. */
+export const rows = new Map<string, Signal<Row>>();
+
+export const connected = computed(() => view.value !== undefined && !view.value.offline);
+export const cards = computed(
+  () => new Map(view.value?.task?.cards.map((card) => [card.id, card])),
+);
+export const liveStep = computed(() => (connected.value ? view.value?.liveStep : undefined));
+export const working = computed(() => connected.value && isLive(view.value?.task?.state ?? "idle"));
+
+/** Ticks while something runs. */
+export const now = signal(Date.now());
+effect(() => {
+  if (!working.value) return;
+  now.value = Date.now();
+  const timer = setInterval(() => (now.value = Date.now()), 1000);
+  return () => clearInterval(timer);
+});
+
+export function changeDraft(change: Partial<Draft>): void {
+  draft.value = { ...draft.value, ...change };
+  tell({ type: "draft", draft: draft.value });
+}
+
+export function changeEntries(requestId: string, change: Entries): void {
+  const changed = { ...entries.value[requestId], ...change };
+  entries.value = { ...entries.value, [requestId]: changed };
+  tell({ type: "entries", requestId, entries: changed });
+}
+
+export function receive(message: ToPanel): void {
+  batch(() => {
+    switch (message.type) {
+      case "show":
+        rememberSubject(message.subject);
+        subjectKey.value = JSON.stringify(message.subject);
+        draft.value = message.draft;
+        history.value = message.history;
+        view.value = outcome.value = undefined;
+        rowOrder.value = [];
+        rows.clear();
+        break;
+      case "view":
+        view.value = message.view;
+        // What was entered here is newer than the host's copy.
+        entries.value = { ...message.entries, ...entries.value };
+        break;
+      case "rows":
+        for (const row of message.changed) {
+          const known = rows.get(row.id);
+          if (known) known.value = row;
+          else rows.set(row.id, signal(row));
+        }
+        if (message.order) rowOrder.value = message.order;
+        break;
+      case "catalog":
+        catalog.value = message.catalog;
+        break;
+      case "draft": {
+        const {
+          kind,
+          draft: { text },
+        } = message.edit;
+        if (kind === "sent" && text)
+          history.value = [...history.value.filter((it) => it !== text), text];
+        changeDraft(editDraft(draft.value, message.edit));
+        break;
+      }
+      case "files":
+        foundFiles.value = message;
+        break;
+      case "shell":
+        shellOutput.value = { ...shellOutput.value, [message.rowId]: message.output };
+        break;
+      case "outcome":
+        outcome.value = message.message
+          ? { failed: message.failed, message: message.message }
+          : undefined;
+        break;
+      case "focus":
+        focusRequests.value++;
+        break;
+    }
+  });
+}

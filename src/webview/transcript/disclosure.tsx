@@ -1,0 +1,39 @@
+import type { ComponentChildren, VNode } from "preact";
+import { Icon } from "../controls";
+import { toggled } from "../state";
+
+interface DisclosureProps {
+  readonly id: string;
+  readonly summary: ComponentChildren;
+  /** Beside the summary, outside its button. */
+  readonly actions?: ComponentChildren;
+  readonly initiallyOpen?: boolean;
+  readonly children: ComponentChildren;
+}
+
+export function Disclosure({
+  id,
+  summary,
+  actions,
+  initiallyOpen = false,
+  children,
+}: DisclosureProps): VNode {
+  const open = toggled.value.get(id) ?? initiallyOpen;
+  return (
+    <>
+      <div class="summary">
+        <button
+          type="button"
+          class="plain"
+          aria-expanded={open}
+          onClick={() => (toggled.value = new Map(toggled.value).set(id, !open))}
+        >
+          {summary}
+          <Icon name={open ? "chevron-down" : "chevron-right"} />
+        </button>
+        {actions}
+      </div>
+      {open && <div class="disclosed">{children}</div>}
+    </>
+  );
+}
