@@ -1,0 +1,72 @@
+// The extension's core, as one editor window would run it, on a sandbox's real OpenCode.
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
+import { createCore } from "../../src/core";
+import { startProxy } from "../support/proxy.mjs";
+import { observe } from "../support/service.mjs";
+import { memoryStorage } from "../support/storage.mjs";
+
+let folders = 0;
+
+export async function openWindow(box, options = {}) {
+  const { folder = box.folder(`p${++folders}`, options.files), storage = memoryStorage() } =
+    options;
+  const log = [];
+  const core = createCore({
+    env: { ...box.env, ...options.env },
+    storage,
+    folders: () => [folder],
+    settings: () => options.settings ?? {},
+    log: (message) => log.push(message),
+  });
+  onTestFinished(() => core.service.dispose());
+  await core.service.connect();
+
+  const launch = (launch, watcher) =>
+    core.launcher.launch(
+      { directory: folder, ...launch },
+      { signal: new AbortController().signal, report() {}, ...watcher },
+    );
+  return {
+    ...core,
+    folder,
+    log,
+    launch,
+    /** Launches a prompt that must be admitted, and gives its session's id. */
+    async start(prompt, more) {
+      const result = await launch({ prompt, ...more });
+      expect(result).toMatchObject({ status: "admitted" });
+      return result.sessionId;
+    },
+    reaches: (id, state) => expect.poll(() => core.tasks.get(id)?.state).toBe(state),
+    /** Another window on the same folder. With `storage: undefined` it remembers nothing. */
+    another: (more) => openWindow(box, { ...options, folder, storage, ...more }),
+  };
+}
+
+/** One sandbox with a running service for all the tests of a file. */
+export function sharedService(options) {
+  const shared = {
+    open: (more) => openWindow(shared.box, more),
+    script: (...steps) => shared.box.model.script(...steps),
+    async proxied(more) {
+      const proxy = await startProxy(shared.box);
+      onTestFinished(proxy.close);
+      return { proxy, window: await shared.open({ ...more, env: proxy.env }) };
+    },
+  };
+  beforeAll(async () => {
+    shared.box = await createSandbox(options);
+    shared.truth = observe(shared.box);
+    await shared.box.startService({ HERDR_ENV: "service", WHO: "service" });
+    shared.client = await shared.box.client();
+  });
+  afterAll(() => shared.box.dispose());
+  return shared;
+}
+
+export async function ownSandbox(options) {
+  const box = await createSandbox(options);
+  onTestFinished(box.dispose);
+  return box;
+}
