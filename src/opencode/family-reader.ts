@@ -45,14 +45,14 @@ export class FamilyReader {
     }
   }
 
-  /** Children that calls name and that are not in the store: deleted, or those of a fork's origin. */
+  /** Children that calls name and that this family lacks: deleted, or those of a fork's origin. */
   strayChildren(): string[] {
     const { store } = this;
     return store
       .family(this.rootId)
       .flatMap(callsOf)
       .flatMap(({ childId }) =>
-        childId && !store.get(childId) && !store.isDeleted(childId) ? [childId] : [],
+        childId && !store.get(childId)?.outlined && !store.isDeleted(childId) ? [childId] : [],
       );
   }
 

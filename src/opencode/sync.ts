@@ -109,7 +109,10 @@ export class Sync {
         if (!this.store.get(rootId)) this.readers.delete(rootId);
         for (const id of reader.strayChildren().filter((stray) => !asked.has(stray))) {
           asked.add(id);
-          this.inBackground(this.findStray(id, rootId));
+          this.findStray(id, rootId).catch((error: unknown) => {
+            asked.delete(id);
+            this.options.onError(error);
+          });
         }
       });
       this.readers.set(rootId, read);
@@ -118,8 +121,9 @@ export class Sync {
   }
 
   private async findStray(childId: string, rootId: string): Promise<void> {
-    if (await this.rootOf(childId)) await this.track(childId);
-    else this.store.applySnapshot({ asOf: this.store.now(), missing: [childId] });
+    const { store } = this;
+    await unlessMissing(this.track(childId));
+    if (!store.get(childId)) store.applySnapshot({ asOf: store.now(), missing: [childId] });
     await this.read(rootId);
   }
 

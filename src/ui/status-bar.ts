@@ -77,7 +77,10 @@ export function createStatusBar(core: Core, panels: Panels): vscode.Disposable {
     drawn = JSON.stringify(now);
     item.text = `$(${now.icon}) ${noIcons(now.text)}`;
     item.tooltip = noIcons(now.tooltip);
-    item.accessibilityInformation = { label: `Agency: ${now.text}`, role: "button" };
+    item.accessibilityInformation = {
+      label: now.text === "Agency" ? now.text : `Agency: ${now.text}`,
+      role: "button",
+    };
     item.backgroundColor = now.warn
       ? new vscode.ThemeColor("statusBarItem.warningBackground")
       : undefined;

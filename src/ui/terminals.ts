@@ -11,7 +11,9 @@ function openTerminal(
   env: Environment,
   cwd?: string,
 ): void {
-  const options = { name, shellPath: command, shellArgs: args, env, cwd };
+  // A remote window ignores `strictEnv`, so what must not be inherited is also removed by name.
+  const removed = Object.fromEntries(Object.keys(process.env).map((key) => [key, null]));
+  const options = { name, shellPath: command, shellArgs: args, env: { ...removed, ...env }, cwd };
   vscode.window.createTerminal({ ...options, strictEnv: true, isTransient: true }).show();
 }
 

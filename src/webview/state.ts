@@ -36,13 +36,12 @@ export const cards = computed(
 export const liveStep = computed(() => (connected.value ? view.value?.liveStep : undefined));
 export const working = computed(() => connected.value && isLive(view.value?.task?.state ?? "idle"));
 
-/** Ticks while something runs. */
+/** Ticks on the full second while something runs, as the tree does, so that the two agree. */
 export const now = signal(Date.now());
 effect(() => {
   if (!working.value) return;
-  now.value = Date.now();
-  const timer = setInterval(() => (now.value = Date.now()), 1000);
-  return () => clearInterval(timer);
+  const timer = setTimeout(() => (now.value = Date.now()), 1000 - (now.value % 1000));
+  return () => clearTimeout(timer);
 });
 
 export function changeDraft(change: Partial<Draft>): void {
@@ -70,6 +69,7 @@ export function receive(message: ToPanel): void {
         break;
       case "view":
         view.value = message.view;
+        now.value = Date.now();
         // What was entered here is newer than the host's copy.
         entries.value = { ...message.entries, ...entries.value };
         break;

@@ -5,7 +5,8 @@ import { createWorkbase } from "../../scripts/sandbox/workbase.mjs";
 import { held, observe } from "../support/service.mjs";
 import { expect, launch, test } from "./fixtures.mjs";
 
-test.describe("in a workbase, with the service already running in another environment", () => {
+test.describe
+  .serial("in a workbase, with the service already running in another environment", () => {
   let box, base, truth, editor;
   test.beforeAll(async () => {
     box = await createSandbox();
@@ -137,7 +138,7 @@ test.describe("in a workbase, with the service already running in another enviro
   });
 });
 
-test.describe("in a plain folder, with no service running", () => {
+test.describe.serial("in a plain folder, with no service running", () => {
   let box, folder, truth, editor;
   test.beforeAll(async () => {
     box = await createSandbox();
@@ -159,6 +160,7 @@ test.describe("in a plain folder, with no service running", () => {
     // The prompt is also the start of another row's label.
     box.model.script("open", { text: "PLAIN-MARKER" });
     await editor.command("Start Agency Work");
+    await expect(editor.quickInput).toHaveAttribute("placeholder", "What should the agent do?");
     await editor.quickInput.pressSequentially("open");
     await expect(editor.quickRows.filter({ hasText: /Start.*as orchestrator/ })).toContainClass(
       "focused",
