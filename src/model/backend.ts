@@ -43,7 +43,7 @@ export interface Page<T> {
   readonly next?: string;
 }
 
-export interface RootQuery {
+interface RootQuery {
   readonly limit: number;
   readonly cursor?: string;
   readonly directory?: string;

@@ -74,7 +74,7 @@ export interface AssistantMessage extends Stamped {
 }
 
 /** The end of a run. */
-export interface IdleMessage extends Stamped {
+interface IdleMessage extends Stamped {
   readonly kind: "idle";
   readonly outcome: Outcome;
   readonly error?: Failure;

@@ -19,7 +19,7 @@ export interface Source {
 const upgrade = 'Install it with "npm install -g @opencode/cli", or set agency.opencodePath.';
 
 /** Why this version cannot be used, if it cannot. */
-export function versionComplaint(version: string): string | undefined {
+function versionComplaint(version: string): string | undefined {
   const [, major, minor] = /(\d+)\.(\d+)\.\d+/.exec(version) ?? [];
   if (major === "2" && Number(minor) >= 1) return undefined;
   const found = major ? `OpenCode ${version} is not supported` : "The program is not OpenCode";

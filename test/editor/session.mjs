@@ -1,12 +1,9 @@
 // One editor on a plain folder with a running service, shared by the tests of a file.
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import axe from "axe-core";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
 import { shopFiles } from "../../scripts/sandbox/shop.mjs";
 import { observe } from "../support/service.mjs";
 import { expect, launch, test } from "./fixtures.mjs";
-
-const axe = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 export function sharedEditor({ config, files, settings } = {}) {
   const s = {
@@ -47,7 +44,7 @@ export function sharedEditor({ config, files, settings } = {}) {
 
     async violations() {
       const page = s.panel.locator("html");
-      await page.evaluate((_, source) => void (0, eval)(source), axe);
+      await page.evaluate((_, source) => void (0, eval)(source), axe.source);
       const { violations } = await page.evaluate(() => window.axe.run());
       return violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),

@@ -42,8 +42,9 @@ function fileLink({ path, line }: FileReference): string {
 }
 
 function link(href: string): string {
-  const file = webLink.test(href) ? undefined : linkedFile(href);
-  return file ? fileLink(file) : `<a href="${escapeHtml(href)}" title="${escapeHtml(href)}">`;
+  if (webLink.test(href)) return `<a href="${escapeHtml(href)}" title="${escapeHtml(href)}">`;
+  const file = linkedFile(href);
+  return file ? fileLink(file) : "<a>";
 }
 
 /** Links cannot nest, so text inside one is left alone. */

@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { appendToPath, cleanEnvironment, redact } from "../../src/process/environment";
+import { usualFolders } from "../../src/process/locate";
+import { isWithin } from "../../src/process/paths";
+import { run } from "../../src/process/run";
+
+test("the editor's variables and an inherited identity are dropped, and the user's are added", () => {
+  const host = {
+    HOME: "/h",
+    GONE: "x",
+    VSCODE_IPC_HOOK: "x",
+    ELECTRON_RUN_AS_NODE: "1",
+    AGENCY_TARGET: "x",
+    HERDR_ENV: "1",
+  };
+  expect(cleanEnvironment(host, { GONE: null, HERDR_MINE: "kept" })).toEqual({
+    HOME: "/h",
+    HERDR_MINE: "kept",
+  });
+});
+
+test("folders go at the end of PATH, once, under the name that the platform uses", () => {
+  expect(appendToPath({ PATH: "/a:/b" }, ["/b", "/c", "/c"], "linux")).toEqual({
+    PATH: "/a:/b:/c",
+  });
+  expect(appendToPath({ Path: "C:\\a" }, ["C:\\b"], "win32")).toEqual({ Path: "C:\\a;C:\\b" });
+});
+
+test("secrets are taken out of a program's complaint", () => {
+  expect(redact("bad key s3cr3t$&x in /home", { API_TOKEN: "s3cr3t$&x", HOME: "/home" })).toBe(
+    "bad key <API_TOKEN> in /home",
+  );
+});
+
+test.each([
+  ["linux", "/p", "/p", true],
+  ["linux", "/p", "/p/..dots/a", true],
+  ["linux", "/p", "/p-other", false],
+  ["linux", "/p/a", "/p", false],
+  ["win32", "d:\\p", "D:\\p", true],
+  ["win32", "d:\\p", "D:/P/src", true],
+  ["win32", "d:\\p", "E:\\p", false],
+])("on %s, whether %s holds %s is %s", (platform, folder, path, expected) => {
+  expect(isWithin(folder, path, platform)).toBe(expected);
+});
+
+test("the usual install folders follow the platform", () => {
+  expect(usualFolders({ HOME: "/Users/u" }, "darwin")).toEqual(
+    expect.arrayContaining(["/Users/u/.opencode/bin", "/opt/homebrew/bin"]),
+  );
+  expect(usualFolders({ USERPROFILE: "C:\\u", APPDATA: "C:\\u\\Roaming" }, "win32")).toEqual(
+    expect.arrayContaining(["C:\\u\\.opencode\\bin", "C:\\u\\Roaming\\npm"]),
+  );
+});
+
+test("arguments reach a program as they are, with no shell between", async () => {
+  const argument = "a b; $(echo c) 'd'";
+  const { stdout } = await run(process.execPath, ["-p", "process.argv[1]", argument], {
+    env: {},
+    timeout: 30_000,
+  });
+  expect(stdout).toBe(`${argument}\n`);
+});
+
+test("a program that cannot start, or does not end, gives a complaint", async () => {
+  expect((await run("/no/program", [], { env: {}, timeout: 30_000 })).complaint).toMatch(
+    /program could not be started/,
+  );
+  const endless = await run(process.execPath, ["-e", "setInterval(() => {}, 1000)"], {
+    env: {},
+    timeout: 50,
+  });
+  expect(endless).toMatchObject({ ok: false, complaint: expect.stringMatching(/did not finish/) });
+});
