@@ -35,7 +35,8 @@ export interface Host {
 export type Core = ReturnType<typeof createCore>;
 
 export function createCore({ env, storage, folders, settings, log }: Host) {
-  // The service is shared with other windows, so one workspace's additions do not go into it.
+  // A workspace's additions are for its sessions alone: they must not reach the shared service, or
+  // decide which programs the extension runs.
   const own = () => cleanEnvironment(env);
   const extended = () => cleanEnvironment(env, settings().environment);
   const preferredAgent = () => settings().agent || undefined;
@@ -44,7 +45,7 @@ export function createCore({ env, storage, folders, settings, log }: Host) {
   const tasks = new Tasks(store, rememberLinks(store, storage));
   const scope = new Scope(folders, own);
   const installation = new Installation(own, () => settings().opencodePath ?? "");
-  const agency = new AgencyCli(extended, () => settings().agencyPath ?? "");
+  const agency = new AgencyCli(own, () => settings().agencyPath ?? "");
   const service = new Connection({
     store,
     source: installation,

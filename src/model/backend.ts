@@ -72,6 +72,8 @@ export interface Backend {
   /** The newest page, or the one at `cursor`; within a page, oldest first. */
   messages(sessionId: string, limit: number, cursor?: string): Promise<Page<Message>>;
   inbox(sessionId: string): Promise<Queued[]>;
+  /** The directories that the service has loaded. No other can have a request. */
+  loadedDirectories(): Promise<string[]>;
   /** The pending requests of all sessions in exactly that directory. */
   requests(directory: string): Promise<Request[]>;
   /** The end of what a running shell call has printed. */
@@ -97,8 +99,11 @@ export interface Backend {
   submit(sessionId: string, input: Input): Promise<string>;
   /** For `Door` alone. The service cannot tag a command. */
   submitCommand(sessionId: string, name: string, input: Input): Promise<void>;
-  /** Resolves to false if the model already has it. */
-  takeBack(sessionId: string, messageId: string): Promise<boolean>;
+  /** Resolves to the queued message, or to `undefined` if the model already has it. */
+  takeBack(
+    sessionId: string,
+    messageId: string,
+  ): Promise<{ text: string; attachments: Attachment[] } | undefined>;
   interrupt(sessionId: string): Promise<void>;
   reply(request: Request, reply: Reply): Promise<void>;
 }

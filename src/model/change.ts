@@ -34,7 +34,7 @@ export type Change = {
   | { readonly type: "requeued"; readonly id: string; readonly delivery: Delivery }
   | { readonly type: "dequeued"; readonly id: string; readonly deliveredAt?: number }
   | { readonly type: "asked"; readonly request: Request }
-  | { readonly type: "settled"; readonly requestId: string }
+  | { readonly type: "settled"; readonly requestId: string; readonly answered: boolean }
   /** Something changed that the event does not spell out. `rewritten`: messages were removed. */
   | { readonly type: "stale"; readonly rewritten?: boolean }
 );

@@ -22,6 +22,7 @@ export function editDraft(draft: Draft, edit: DraftEdit): Draft {
       attachments: [...others, ...attachments],
       agent: agent ?? draft.agent,
       model: model ?? draft.model,
+      continue: edit.draft.continue ?? draft.continue,
     };
   }
   return {

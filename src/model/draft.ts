@@ -6,6 +6,8 @@ export const draftSchema = z.object({
   /** Picks that have not been sent yet. They outlast whatever the session does meanwhile. */
   agent: z.optional(z.string()),
   model: z.optional(z.string()),
+  /** For new work: it goes to the directory's newest session. */
+  continue: z.optional(z.boolean()),
 });
 
 /** What the user has typed and not sent. */

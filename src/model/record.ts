@@ -10,6 +10,8 @@ import { TimedMap } from "./timed-map";
 export class SessionRecord {
   running = false;
   readonly requests = new TimedMap<Request>();
+  /** Requests known to have been answered, as opposed to dismissed or dropped. */
+  readonly answered = new Set<string>();
   readonly inbox = new TimedMap<Queued>();
   outline: readonly Message[] = [];
   /** Whether the outline reaches back to the session's start. */
@@ -106,6 +108,7 @@ export class SessionRecord {
         return true;
       case "settled":
         this.requests.delete(change.requestId);
+        if (change.answered) this.answered.add(change.requestId);
         return true;
       case "stale":
         if (change.rewritten) {

@@ -39,7 +39,8 @@ export interface Question {
   readonly kind: "question";
   readonly id: string;
   readonly sessionId: string;
-  readonly title: string;
+  /** Absent for an agent's own questions. */
+  readonly title?: string;
   readonly fields: readonly Field[];
 }
 
@@ -77,7 +78,7 @@ export function summaryOf(request: Request): string {
     return `Allow ${request.action}: ${request.resources.join("; ")}`;
   }
   const [first, ...more] = request.fields;
-  const text = first?.description ?? first?.title ?? request.title;
+  const text = first?.description ?? first?.title ?? request.title ?? "Question";
   return more.length > 0 ? `${text} (+${more.length} more)` : text;
 }
 

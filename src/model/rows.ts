@@ -47,6 +47,15 @@ export function fold(text: string): string {
   return `${text.slice(0, half)}\n… ${left} more characters …\n${text.slice(-half)}`;
 }
 
+function listInputs(input: ToolPart["input"]): string {
+  return Object.entries(input)
+    .map(
+      ([key, value]) =>
+        `${key}: ${typeof value === "string" ? value : JSON.stringify(value, undefined, 2)}`,
+    )
+    .join("\n");
+}
+
 const cache = new WeakMap<object, Row[]>();
 
 function cached(source: object, make: () => Row[]): Row[] {
@@ -72,7 +81,7 @@ function partRows(step: AssistantMessage, part: Part): Row[] {
       label: describeCall(part),
       file: fileOf(part),
       line: typeof input.offset === "number" ? input.offset : undefined,
-      input: fold(stringAt(input, "command") ?? JSON.stringify(input, undefined, 2)),
+      input: fold(stringAt(input, "command") ?? listInputs(input)),
       output: output && fold(output),
       folded: (output?.length ?? 0) > shownCharacters,
       edits: editsIn(part.metadata).map(({ file, patch }) => ({ file, patch: fold(patch) })),

@@ -12,6 +12,7 @@ export interface Storage {
  */
 export class StoredTable<Row> {
   private readonly rows: Map<string, unknown>;
+  private timer?: ReturnType<typeof setTimeout>;
 
   constructor(
     private readonly storage: Storage,
@@ -34,13 +35,21 @@ export class StoredTable<Row> {
     return this.rows.has(id) ? this.schema.safeParse(this.rows.get(id)).data : undefined;
   }
 
-  set(id: string, row: Row | undefined): void {
+  /** `delay` gathers the writes of that many milliseconds into one. */
+  set(id: string, row: Row | undefined, delay = 0): void {
     if (!this.rows.delete(id) && row === undefined) return;
     if (row !== undefined) this.rows.set(id, row);
     for (const oldest of this.rows.keys()) {
       if (this.rows.size <= this.limit) break;
       this.rows.delete(oldest);
     }
+    if (delay === 0) this.write();
+    else this.timer ??= setTimeout(() => this.write(), delay);
+  }
+
+  private write(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
     void this.storage.update(this.key, { version: 1, rows: Object.fromEntries(this.rows) });
   }
 }

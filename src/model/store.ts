@@ -124,7 +124,10 @@ export class Store {
     const record = this.records.get(sessionId);
     if (!record) return;
     const known = record.transcript ?? [];
-    record.transcript = page && (older ? [...page, ...known] : mergeMessages(known, page));
+    const ids = new Set(known.map(({ id }) => id));
+    record.transcript =
+      page &&
+      (older ? [...page.filter(({ id }) => !ids.has(id)), ...known] : mergeMessages(known, page));
     this.notify(sessionId, "text");
   }
 

@@ -39,6 +39,10 @@ export function delegationOf({ name, input, metadata }: ToolPart): Delegation | 
 }
 
 export function subjectOf({ input }: ToolPart): { key: string; value: string } | undefined {
+  const [first] = Array.isArray(input.questions)
+    ? (input.questions as { question?: unknown }[])
+    : [];
+  if (typeof first?.question === "string") return { key: "description", value: first.question };
   for (const key of subjectKeys) {
     const value = stringAt(input, key);
     if (value) return { key, value };
@@ -55,7 +59,7 @@ export function fileOf(tool: ToolPart): string | undefined {
 /** For example "Read cart.ts". */
 export function describeCall(tool: ToolPart): string {
   const subject = fileOf(tool)?.split(/[\\/]/).at(-1) ?? subjectOf(tool)?.value ?? "";
-  return oneLine(`${capitalize(tool.name)} ${subject}`, 80);
+  return oneLine(`${tool.name === "question" ? "Ask" : capitalize(tool.name)} ${subject}`, 80);
 }
 
 /** The patches in the metadata of an edit, or of the permission that it asks for. */

@@ -1,7 +1,7 @@
 import type { Backend } from "../model/backend";
 import type { Snapshot } from "../model/change";
 import { callsOf } from "../model/links";
-import { lastStep, type Message } from "../model/message";
+import { lastStep, type Message, type Queued } from "../model/message";
 import { unlessMissing } from "../model/problem";
 import type { Session } from "../model/session";
 import type { Store } from "../model/store";
@@ -87,17 +87,31 @@ export class FamilyReader {
     };
   }
 
-  private async content(backend: Backend, id: string) {
+  private async content(
+    backend: Backend,
+    id: string,
+  ): Promise<{ id: string; inbox: Queued[]; messages: Message[] }> {
     // In this order, an item that is delivered in between is seen twice and never missed.
     const inbox = await backend.inbox(id);
-    const anchor = this.store.get(id)?.outlined ? this.anchors.get(id) : undefined;
+    const { outlined = false, outline = [] } = this.store.get(id) ?? {};
+    const anchor = outlined ? this.anchors.get(id) : undefined;
     let page = await backend.messages(id, anchor ? 10 : 200);
     const pages: (readonly Message[])[] = [page.items];
     while (page.next && !page.items.some((message) => message.id === anchor)) {
       page = await backend.messages(id, 200, page.next);
       pages.unshift(page.items);
     }
-    return { id, inbox, messages: pages.flat() };
+    const messages = pages.flat();
+    // Merging only adds. A message that was known before the read, and is not in it, has been reverted.
+    const present = new Set(messages.map((message) => message.id));
+    const from = Math.max(
+      0,
+      outline.findIndex((message) => message.id === anchor),
+    );
+    if (outline.slice(from).every((message) => present.has(message.id)))
+      return { id, inbox, messages };
+    this.store.apply({ type: "stale", sessionId: id, rewritten: true });
+    return this.content(backend, id);
   }
 }
 

@@ -1,3 +1,4 @@
+import { findRoot } from "../model/ancestry";
 import type { Backend } from "../model/backend";
 import type { Change } from "../model/change";
 import { coalesce } from "../model/coalesce";
@@ -57,7 +58,7 @@ export class Sync {
 
   /** Reads a session's family in detail, and keeps it that way. */
   async track(sessionId: string): Promise<void> {
-    const root = await this.rootOf(sessionId);
+    const root = await findRoot(this.options.backend(), this.store, sessionId);
     if (!root)
       throw new ServiceError(
         `There is no session ${sessionId}. It may have been deleted.`,
@@ -137,20 +138,13 @@ export class Sync {
     );
   }
 
-  private async rootOf(sessionId: string): Promise<Session | undefined> {
-    const session =
-      this.store.get(sessionId)?.session ??
-      (await unlessMissing(this.options.backend().session(sessionId)));
-    return session?.parentId ? this.rootOf(session.parentId) : session;
-  }
-
   /** Looks up a session first heard of through an event, or as running. */
   private async adopt(sessionId: string): Promise<void> {
     if (this.foreign.has(sessionId)) return;
     this.foreign.add(sessionId);
     let ours = true;
     try {
-      const root = await this.rootOf(sessionId);
+      const root = await findRoot(this.options.backend(), this.store, sessionId);
       ours = root !== undefined && (await this.belongs(root));
       if (!root || !ours) return;
       // The first read makes the session known. Events that came during it had nowhere to go.
@@ -192,9 +186,25 @@ export class Sync {
       for (const id of ids) {
         if (!urgent.includes(id) && (thorough || changed.has(id))) await this.read(id);
       }
+      if (thorough) await this.readIdleRequests();
     } catch (error) {
       this.thorough ||= thorough;
       throw error;
+    }
+  }
+
+  /** A plugin can ask in a session that is not running, where no other read would look. */
+  private async readIdleRequests(): Promise<void> {
+    const { store } = this;
+    const backend = this.options.backend();
+    const sessions = store.roots().flatMap(({ session }) => store.family(session.id));
+    const byDirectory = Map.groupBy(sessions, ({ session }) => session.directory);
+    for (const directory of await backend.loadedDirectories()) {
+      const here = byDirectory.get(directory);
+      const asOf = store.now();
+      const listed = here && (await unlessMissing(backend.requests(directory)));
+      if (!listed?.length) continue;
+      store.applySnapshot({ asOf, requests: Map.groupBy(listed, ({ sessionId }) => sessionId) });
     }
   }
 

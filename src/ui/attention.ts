@@ -4,6 +4,7 @@ import { isLive } from "../model/card";
 import { listFacts, oneLine } from "../model/format";
 import { summaryOf } from "../model/request";
 import { hasDrifted, type Task } from "../model/tasks";
+import type { DriftChoice } from "../work/sessions";
 import type { Panels } from "./panel/panels";
 import { notify, report } from "./report";
 import { throttle } from "./throttle";
@@ -101,12 +102,12 @@ export class Attention implements vscode.Disposable {
   }
 
   private tellDrift({ id, title, agent, pinned }: Task): void {
-    const settle = (choice: "restore" | "keep") => async () => {
+    const settle = (choice: DriftChoice) => async () => {
       const task = this.core.tasks.get(id);
       if (task) report(await this.core.sessions.settleDrift(task, choice));
     };
     notify("warning", `${oneLine(title, 60)} is running as ${agent}, and is pinned to ${pinned}.`, {
-      Restore: settle("restore"),
+      "Stop and Restore": settle("stopAndRestore"),
       Keep: settle("keep"),
     });
   }

@@ -125,6 +125,7 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
     tree.filter =
       (await vscode.window.showInputBox({
         title: "Filter Sessions",
+        ignoreFocusOut: true,
         prompt,
         value: tree.filter,
       })) ?? tree.filter;

@@ -36,6 +36,7 @@ export function sessionCommands(core: Core, panels: Panels): Record<string, Sess
   async function rename(sessionId: string): Promise<Result> {
     const title = await vscode.window.showInputBox({
       title: "Rename Session",
+      ignoreFocusOut: true,
       value: titleOf(await sessions.load(sessionId)),
       validateInput: (text) => (text.trim() ? undefined : "A title cannot be empty."),
     });

@@ -33,7 +33,13 @@ export async function pickSession(
   const items = tasks
     .map(taskItem)
     .sort((a, b) => Number(b.sessionId === current) - Number(a.sessionId === current));
-  return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.sessionId;
+  return (
+    await vscode.window.showQuickPick(items, {
+      title,
+      matchOnDescription: true,
+      ignoreFocusOut: true,
+    })
+  )?.sessionId;
 }
 
 /** Searches all of the window's sessions by title, older and archived ones too. */
@@ -45,7 +51,7 @@ export async function findSession(
   const picker = vscode.window.createQuickPick<Item>();
   picker.title = "Find Session";
   picker.placeholder = "Search by title, older and archived sessions too";
-  picker.matchOnDescription = true;
+  picker.matchOnDescription = picker.ignoreFocusOut = true;
   const listed = core.tasks.list().map(taskItem);
   picker.items = listed;
   const search = async (): Promise<void> => {

@@ -23,7 +23,7 @@ export function Banner({ icon, text, children }: BannerProps): VNode {
 
 /** What the user should know before they type. */
 export function Banners({ view }: { view: View }): VNode {
-  const { task, offline, failure, phase } = view;
+  const { task, offline, failure, phase, running } = view;
   const last = outcome.value;
   return (
     <>
@@ -39,8 +39,11 @@ export function Banners({ view }: { view: View }): VNode {
           icon="warning"
           text={`This session is pinned to ${task.pinned}, but is now on ${task.agent}.`}
         >
-          <Button primary onClick={() => tell({ type: "agent", choice: "restore" })}>
-            Restore {task.pinned}
+          <Button
+            primary
+            onClick={() => tell({ type: "agent", choice: running ? "stopAndRestore" : "restore" })}
+          >
+            {running ? "Stop and restore" : "Restore"} {task.pinned}
           </Button>
           <Button onClick={() => tell({ type: "agent", choice: "keep" })}>Keep {task.agent}</Button>
         </Banner>
@@ -49,9 +52,15 @@ export function Banners({ view }: { view: View }): VNode {
         <Banner
           icon="warning"
           text="OpenCode did not confirm this message. If it shows above, it arrived. It is sent again only if you send it."
-        />
+        >
+          <IconButton
+            icon="close"
+            label="Close warning"
+            onClick={() => tell({ type: "dropDoubt" })}
+          />
+        </Banner>
       )}
-      {last && !view.unconfirmed && (
+      {last && (
         <Banner icon={last.failed ? "error" : "info"} text={last.message}>
           <IconButton
             icon="close"

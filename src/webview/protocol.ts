@@ -52,6 +52,8 @@ export interface Catalog {
   readonly commands: readonly SlashCommand[];
   readonly defaultAgent?: string;
   readonly defaultModel?: string;
+  /** For new work: the session that it can continue, and the agent that it would then run as. */
+  readonly earlier?: { readonly title: string; readonly agent: string };
 }
 
 export type ToPanel =
@@ -84,11 +86,12 @@ export const fromPanelSchema = z.discriminatedUnion("type", [
   message("older", {}),
   message("open", { sessionId: z.string() }),
   message("stop", { sessionId: z.string() }),
-  message("draft", { draft: draftSchema }),
+  message("draft", { change: z.partial(draftSchema) }),
   message("send", { delivery, when: z.enum(["now", "answered", "dismissed"]) }),
   message("cancelHeld", {}),
+  message("dropDoubt", {}),
   message("takeBack", { messageId: z.string() }),
-  message("agent", { choice: z.enum(["restore", "keep"]) }),
+  message("agent", { choice: z.enum(["restore", "stopAndRestore", "keep"]) }),
   message("entries", { requestId: z.string(), entries: entriesSchema }),
   message("reply", { requestId: z.string(), reply }),
   message("showEdit", { requestId: z.string(), file: z.string() }),

@@ -46,7 +46,7 @@ effect(() => {
 
 export function changeDraft(change: Partial<Draft>): void {
   draft.value = { ...draft.value, ...change };
-  tell({ type: "draft", draft: draft.value });
+  tell({ type: "draft", change });
 }
 
 export function changeEntries(requestId: string, change: Entries): void {

@@ -9,6 +9,11 @@ export function selectable(agents: readonly Agent[]): Agent[] {
   return agents.filter(({ primary, hidden }) => primary && !hidden);
 }
 
+/** What a session that names no agent runs as. */
+export function serviceDefault(agents: readonly Agent[]): string | undefined {
+  return selectable(agents)[0]?.id;
+}
+
 export async function listAgents(backend: Backend, directory: string): Promise<Agent[]> {
   let agents = await backend.agents(directory);
   for (const pause of loadingPauses) {

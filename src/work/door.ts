@@ -7,7 +7,7 @@ import { messageOf, Problem, ServiceError } from "../model/problem";
 import { summaryOf } from "../model/request";
 import { ownMark, type Mark, type Session } from "../model/session";
 import type { Store } from "../model/store";
-import { chooseAgent, listAgents } from "./agents";
+import { chooseAgent, listAgents, serviceDefault } from "./agents";
 import type { Environments } from "./environments";
 import { askPending, type Pending } from "./gate";
 import { Lanes } from "./lanes";
@@ -20,6 +20,15 @@ export interface Assignment {
   readonly model?: string;
   /** Makes the session ours. Without an identity it keeps the one it has. */
   readonly claim?: { readonly identity?: Mark["identity"] };
+  /** Selects the agent even if the session names it already, for when a step ran as another. */
+  readonly reselect?: boolean;
+}
+
+interface Situation {
+  readonly session: Session;
+  readonly pending: Pending;
+  /** The agent that the session's next step would run as. */
+  readonly current: string | undefined;
 }
 
 export interface Submission extends Assignment {
@@ -58,10 +67,11 @@ export class Door {
           throw new Problem("The prompt is empty. Say what the agent should do.");
         }
         const backend = await this.service.ensure();
-        const { session, pending } = await this.inspect(backend, submission);
+        const situation = await this.inspect(backend, submission);
+        const { pending } = situation;
         refuseIfBlocked(submission, pending);
         submission.signal?.throwIfAborted();
-        await this.prepare(backend, session, pending, submission);
+        await this.prepare(backend, situation, submission);
         submission.signal?.throwIfAborted();
         const result = await this.submit(backend, submission);
         const [waiting] = pending.below;
@@ -77,44 +87,36 @@ export class Door {
   }
 
   /** Everything that admission does, short of sending anything. */
-  assign(assignment: Assignment, { reselect = false } = {}): Promise<Result> {
+  assign(assignment: Assignment): Promise<Result> {
     return this.lanes.run(assignment.sessionId, () =>
       attempt(assignment.sessionId, async () => {
         const backend = await this.service.ensure();
-        const { session, pending } = await this.inspect(backend, assignment);
-        const current = reselect ? { ...session, agent: undefined } : session;
-        await this.prepare(backend, current, pending, assignment);
+        await this.prepare(backend, await this.inspect(backend, assignment), assignment);
       }),
     );
   }
 
   /** Steps 1 and 2: the agent exists, and the service says what is pending. */
-  private async inspect(backend: Backend, { sessionId, agent }: Assignment) {
+  private async inspect(backend: Backend, { sessionId, agent }: Assignment): Promise<Situation> {
     const session = await backend.session(sessionId);
     if (session.parentId) {
       throw new Problem("This session belongs to a sub-agent. Send your message to its parent.");
     }
-    chooseAgent(await listAgents(backend, session.directory), agent);
+    const agents = await listAgents(backend, session.directory);
+    chooseAgent(agents, agent);
     const pending = await askPending(backend, this.store, session).catch((error: unknown) => {
       throw blocked(`${messageOf(error)} Nothing is sent while that is unknown. Try again.`);
     });
-    return { session, pending };
+    return { session, pending, current: session.agent ?? serviceDefault(agents) };
   }
 
   /** Steps 3 and 4: the environment, then the agent. */
   private async prepare(
     backend: Backend,
-    session: Session,
-    pending: Pending,
-    { agent, model, claim }: Assignment,
+    { session, pending, current }: Situation,
+    { agent, model, claim, reselect }: Assignment,
   ): Promise<void> {
-    const switching = session.agent !== agent;
-    // A switch would take over the running turn at its next step.
-    if (switching && pending.running) {
-      throw blocked(
-        `A turn is running as ${session.agent ?? "the default agent"}. Wait for it or stop it, then change to ${agent}.`,
-      );
-    }
+    if (current !== agent) await refuseUnsafeSwitch(backend, session.id, pending, current, agent);
     const held = ownMark(session);
     if (held || claim) {
       const identity = claim?.identity ?? held?.identity;
@@ -122,7 +124,8 @@ export class Door {
       if (JSON.stringify(mark) !== JSON.stringify(held)) await backend.setMark(session.id, mark);
       await this.environments.set(session.id, mark);
     }
-    if (switching) await backend.selectAgent(session.id, agent);
+    const select = !pending.running && (reselect || session.agent !== agent);
+    if (select) await backend.selectAgent(session.id, agent);
     if (model && model !== session.model) await backend.selectModel(session.id, model);
   }
 
@@ -147,7 +150,7 @@ export class Door {
       if (error instanceof ServiceError && error.reason !== "lost") throw error;
       if (command || !(await this.turnsUp(backend, sessionId, key))) {
         const message = `${messageOf(error)} It may still have arrived, so it was not sent again. Check the transcript before you resend.`;
-        return { status: "unconfirmed", sessionId, key, message };
+        return { status: "unconfirmed", sessionId, key: command ? undefined : key, message };
       }
     }
     return { status: "admitted", sessionId, key };
@@ -181,4 +184,24 @@ function refuseIfBlocked({ command }: Submission, { own: [request], running }: P
   }
   // A command can switch the agent at once, even when it is queued.
   if (command && running) throw blocked(`/${command} can run once this turn has ended.`);
+}
+
+/** A switch takes over a running turn at its next step, and input that is still queued. */
+async function refuseUnsafeSwitch(
+  backend: Backend,
+  sessionId: string,
+  { running }: Pending,
+  from: string | undefined,
+  to: string,
+): Promise<void> {
+  if (running)
+    throw blocked(`A turn is running as ${from}. Wait for it or stop it, then change to ${to}.`);
+  for (const { message } of await backend.inbox(sessionId)) {
+    const meantFor = message.kind === "user" ? message.tag?.agent : undefined;
+    if (meantFor && meantFor !== to) {
+      throw blocked(
+        `A message for ${meantFor} is still queued. Take it back, then change to ${to}.`,
+      );
+    }
+  }
 }

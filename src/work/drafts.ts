@@ -44,9 +44,16 @@ export class Drafts {
   }
 
   /** Records typing. The view that typed it knows already, so nobody is told. */
-  save(key: string, draft: Draft): void {
-    const empty = !draft.text && draft.attachments.length === 0 && !draft.agent && !draft.model;
-    this.drafts.set(key, empty ? undefined : draft);
+  save(key: string, change: Partial<Draft>): void {
+    const draft = { ...this.get(key), ...change };
+    const { text, attachments, ...picks } = draft;
+    const empty = !text && attachments.length === 0 && !Object.values(picks).some(Boolean);
+    // The editor copies all of an extension's state on every write, so with an image in it the
+    // writes of single keys are gathered.
+    const heavy = this.drafts
+      .ids()
+      .some((id) => this.get(id).attachments.some(({ uri }) => uri.length > 100_000));
+    this.drafts.set(key, empty ? undefined : draft, heavy ? 1000 : 0);
   }
 
   add(key: string, draft: Partial<Draft>): void {
@@ -55,7 +62,7 @@ export class Drafts {
 
   /** Takes what was sent out of the draft. */
   settle(key: string, draft: Draft): void {
-    this.unconfirmed.set(key, undefined);
+    this.dropDoubt(key);
     this.edit(key, { kind: "sent", draft });
   }
 
@@ -63,6 +70,10 @@ export class Drafts {
   doubt(sessionId: string, key: string, draft: Draft): void {
     this.unconfirmed.set(sessionId, { key, draft });
     this.confirm(sessionId);
+  }
+
+  dropDoubt(sessionId: string): void {
+    this.unconfirmed.set(sessionId, undefined);
   }
 
   isInDoubt(sessionId: string): boolean {

@@ -1,3 +1,4 @@
+import { findRoot } from "../model/ancestry";
 import type { Backend } from "../model/backend";
 import { unlessMissing } from "../model/problem";
 import type { Request } from "../model/request";
@@ -11,7 +12,7 @@ export interface Pending {
   readonly below: readonly Request[];
 }
 
-/** Asks the service what a session's family waits for. The store lends only who is whose parent. */
+/** Asks the service what a root's family waits for. The store lends only who is whose parent. */
 export async function askPending(
   backend: Backend,
   store: Store,
@@ -19,10 +20,8 @@ export async function askPending(
 ): Promise<Pending> {
   const lookup = async (id: string): Promise<Session | undefined> =>
     store.get(id)?.session ?? unlessMissing(backend.session(id));
-  const descends = async (id: string): Promise<boolean> => {
-    const parentId = (await lookup(id))?.parentId;
-    return parentId !== undefined && (parentId === session.id || descends(parentId));
-  };
+  const descends = async (id: string): Promise<boolean> =>
+    id !== session.id && (await findRoot(backend, store, id))?.id === session.id;
   const onlyBelow = async <T>(items: readonly T[], idOf: (item: T) => string): Promise<T[]> => {
     const verdicts = await Promise.all(items.map((item) => descends(idOf(item))));
     return items.filter((_, index) => verdicts[index]);

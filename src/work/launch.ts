@@ -1,13 +1,13 @@
 import type { AgencyCli } from "../agency/cli";
 import { markWorking, planLaunch, type Plan } from "../agency/plan";
-import { findWorkbase, placeOf, type Place, type Workbase } from "../agency/workbase";
+import { findRoot } from "../model/ancestry";
 import type { Attachment, Backend, Service } from "../model/backend";
 import { listFacts } from "../model/format";
 import { Problem } from "../model/problem";
 import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
-import { canonicalDirectory } from "../process/paths";
 import { chooseAgent, listAgents, requireModel } from "./agents";
+import { destinationOf, type Destination } from "./destination";
 import type { Door } from "./door";
 import { Lanes } from "./lanes";
 import { resultOf, type Result } from "./result";
@@ -38,11 +38,6 @@ export interface LauncherOptions {
   readonly agency: AgencyCli;
   /** The `agency.agent` setting. */
   readonly preferredAgent: () => string | undefined;
-}
-
-interface Destination {
-  readonly directory: string;
-  readonly target?: { readonly workbase: Workbase; readonly place: Place };
 }
 
 const doubleClick = 700;
@@ -78,12 +73,11 @@ export class Launcher {
 
   /** A root in that directory that is at work, itself or through a background child. */
   async runningRoot(backend: Backend, directory: string): Promise<string | undefined> {
-    const [running, roots] = await Promise.all([
-      backend.running(),
-      backend.roots({ directory, limit: 20 }),
-    ]);
-    const working = new Set([...running].map((id) => this.options.store.rootId(id)));
-    return roots.items.find(({ id }) => working.has(id))?.id;
+    const { store } = this.options;
+    const roots = await Promise.all(
+      [...(await backend.running())].map((id) => findRoot(backend, store, id)),
+    );
+    return roots.find((root) => root?.directory === directory)?.id;
   }
 
   /** The name to ask for: the launch's own, the pin of the session that it continues, the setting. */
@@ -106,36 +100,22 @@ export class Launcher {
   }
 
   private async resolve(launch: Launch): Promise<Destination> {
-    const directory = await existing(launch.directory);
-    if (launch.target === undefined) {
-      const empty = !launch.prompt?.trim() && !launch.attachments?.length && !launch.command;
-      if (empty && !launch.promptless) {
-        throw new Problem(
-          "The prompt is empty. Say what the agent should do, or open a session without a prompt.",
-        );
-      }
-      return { directory };
-    }
-    const workbase = await findWorkbase(directory);
-    if (!workbase) {
+    const destination = await destinationOf(launch);
+    const { target } = destination;
+    const empty = !launch.prompt?.trim() && !launch.attachments?.length && !launch.command;
+    if (!target && empty && !launch.promptless) {
       throw new Problem(
-        `${directory} is not in an Agency workbase. Leave out the target and give a prompt.`,
+        "The prompt is empty. Say what the agent should do, or open a session without a prompt.",
       );
     }
-    const place = placeOf(workbase, launch.target);
-    if (!place || !(await canonicalDirectory(place.directory))) {
-      throw new Problem(
-        `The workbase has no epic, task or phase at "${launch.target}". Name its directory, such as tasks/my-task.`,
-      );
-    }
-    await this.options.agency.locate();
-    if (workbase.ownRunner) {
+    if (target) await this.options.agency.locate();
+    if (target?.workbase.ownRunner) {
       throw new Problem(
         'This workbase defines its own opencode runner, so nothing was submitted. Run "agency work" in a terminal.',
         { blocked: true, remedy: "run-in-terminal" },
       );
     }
-    return { directory: await existing(place.directory), target: { workbase, place } };
+    return destination;
   }
 
   private async begin(
@@ -207,12 +187,6 @@ export class Launcher {
     if (!launch.promptless || launch.model) await requireModel(backend, directory, launch.model);
     return agent.id;
   }
-}
-
-async function existing(path: string): Promise<string> {
-  const directory = await canonicalDirectory(path);
-  if (directory) return directory;
-  throw new Problem(`The directory ${path} does not exist. Create it, or choose another.`);
 }
 
 /** Stops waiting when the signal aborts. The work itself goes on. */

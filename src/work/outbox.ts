@@ -2,10 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Service } from "../model/backend";
 import type { Draft } from "../model/draft";
 import type { Delivery } from "../model/message";
+import { Problem } from "../model/problem";
 import type { Store } from "../model/store";
 import type { Submission } from "./door";
 import type { Drafts } from "./drafts";
-import { resultOf, type Result } from "./result";
+import { attempt, resultOf, type Result } from "./result";
 import type { Sessions } from "./sessions";
 
 /** `/name arguments`, if the service has that command. Anything else is text: it may be a path. */
@@ -34,8 +35,11 @@ export class Outbox {
   ) {}
 
   /** Sends the session's draft. */
-  async sendDraft(sessionId: string, delivery: Delivery): Promise<Result> {
-    const draft = this.drafts.get(sessionId);
+  async sendDraft(
+    sessionId: string,
+    delivery: Delivery,
+    draft = this.drafts.get(sessionId),
+  ): Promise<Result> {
     try {
       const { directory } =
         this.store.get(sessionId)?.session ?? (await this.sessions.load(sessionId));
@@ -63,24 +67,43 @@ export class Outbox {
     return result;
   }
 
-  /** Sends the draft, as it is by then, once the session's own requests are settled. */
+  /**
+   * Sends the draft, as it is by then, once the session's own requests are answered. It is not sent
+   * if they end any other way, or if something that the user did not type is added to it.
+   */
   async sendAfterAnswer(sessionId: string, delivery: Delivery): Promise<Result> {
     this.cancelHeld(sessionId);
-    const clear = await new Promise<boolean>((resolve) => {
-      const finish = (send: boolean): void => {
-        watch.dispose();
+    const awaited = new Set<string>();
+    const refusal = await new Promise<Result | undefined>((resolve) => {
+      const finish = (result?: Result): void => {
+        for (const watch of watches) watch.dispose();
         this.held.delete(sessionId);
-        resolve(send);
+        resolve(result);
       };
+      const keep = (why: string): void =>
+        finish({
+          status: "blocked",
+          sessionId,
+          message: `${why}, so your message was not sent. It is still in the composer.`,
+        });
       const check = (): void => {
         const record = this.store.get(sessionId);
-        if (!record?.requests.values().length) finish(record !== undefined);
+        const open = record?.requests.values() ?? [];
+        for (const { id } of open) awaited.add(id);
+        if (open.length > 0) return;
+        if ([...awaited].every((id) => record?.answered.has(id))) finish();
+        else keep("The request ended without an answer");
       };
-      const watch = this.store.subscribe(check);
-      this.held.set(sessionId, { cancel: () => finish(false) });
+      const watches = [
+        this.store.subscribe(check),
+        this.drafts.onEdit(
+          (key, edit) => key === sessionId && edit.draft.text && keep("Other text was added"),
+        ),
+      ];
+      this.held.set(sessionId, { cancel: () => finish({ status: "cancelled", sessionId }) });
       check();
     });
-    return clear ? this.sendDraft(sessionId, delivery) : { status: "cancelled", sessionId };
+    return refusal ?? this.sendDraft(sessionId, delivery);
   }
 
   isHeld(sessionId: string): boolean {
@@ -92,6 +115,8 @@ export class Outbox {
   }
 
   async dismissAndSend(sessionId: string): Promise<Result> {
+    // Taken first: dismissing adds any half-typed answer to the draft.
+    const draft = this.drafts.get(sessionId);
     this.cancelHeld(sessionId);
     for (const request of this.store.get(sessionId)?.requests.values() ?? []) {
       const kind = request.kind === "question" ? "dismiss" : "reject";
@@ -100,7 +125,17 @@ export class Outbox {
     }
     // Dismissing ends the turn a moment later, and until then the agent could not be changed.
     for (let tries = 0; tries < 40 && this.store.get(sessionId)?.running; tries++) await sleep(25);
-    return this.sendDraft(sessionId, "steer");
+    return this.sendDraft(sessionId, "steer", draft);
+  }
+
+  /** Moves a queued message back into the draft, unless the model already has it. */
+  takeBack(sessionId: string, messageId: string): Promise<Result> {
+    return attempt(sessionId, async () => {
+      const input = await this.service.current().takeBack(sessionId, messageId);
+      if (!input)
+        throw new Problem("The agent already has that message. Stop the turn if you need to.");
+      this.drafts.add(sessionId, input);
+    });
   }
 
   /** A held draft must not restart what the user has stopped. */

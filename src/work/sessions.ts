@@ -4,10 +4,12 @@ import type { Reply, Request } from "../model/request";
 import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
 import type { Task } from "../model/tasks";
-import { chooseAgent, listAgents } from "./agents";
+import { chooseAgent, listAgents, serviceDefault } from "./agents";
 import type { Door, Submission } from "./door";
 import { attempt, resultOf, type Result } from "./result";
 import { stopFamily } from "./stop";
+
+export type DriftChoice = "restore" | "stopAndRestore" | "keep";
 
 /** What a user does to a session that exists. */
 export class Sessions {
@@ -48,14 +50,15 @@ export class Sessions {
 
   reply(request: Request, reply: Reply): Promise<Result> {
     const { sessionId, id: requestId } = request;
-    const settle = (): boolean => this.store.apply({ type: "settled", sessionId, requestId });
+    const settle = (answered: boolean): boolean =>
+      this.store.apply({ type: "settled", sessionId, requestId, answered });
     return attempt(sessionId, async () => {
       try {
         await this.service.current().reply(request, reply);
-        settle();
+        settle(reply.kind !== "dismiss");
       } catch (error) {
         if (!isMissing(error)) throw error;
-        settle();
+        settle(false);
         throw new Problem("That request was no longer open, so your reply was not used.", {
           blocked: true,
         });
@@ -64,12 +67,13 @@ export class Sessions {
   }
 
   /** Puts a session that runs as another agent back under its pin, or pins that other agent. */
-  async settleDrift(task: Task, choice: "restore" | "keep"): Promise<Result> {
+  async settleDrift(task: Task, choice: DriftChoice): Promise<Result> {
     const { id: sessionId, agent, pinned } = task;
     if (!agent || !pinned || agent === pinned) return { status: "done", sessionId };
-    return choice === "keep"
-      ? this.door.assign({ sessionId, agent })
-      : this.door.assign({ sessionId, agent: pinned }, { reselect: true });
+    if (choice === "keep") return this.door.assign({ sessionId, agent });
+    const stopped = choice === "stopAndRestore" ? await this.stop(sessionId) : undefined;
+    if (stopped?.status === "failed") return stopped;
+    return this.door.assign({ sessionId, agent: pinned, reselect: true });
   }
 
   update(sessionId: string, facts: { title?: string; archived?: boolean }): Promise<Result> {
@@ -99,22 +103,14 @@ export class Sessions {
     return attempt(sessionId, () => idleAt && this.service.current().markViewed(sessionId, idleAt));
   }
 
-  /** Resolves to a failure if the model already has the message. */
-  takeBack(sessionId: string, messageId: string): Promise<Result> {
-    return attempt(sessionId, async () => {
-      if (!(await this.service.current().takeBack(sessionId, messageId))) {
-        throw new Problem("The agent already has that message. Stop the turn if you need to.");
-      }
-    });
-  }
-
   private async standingAgent(sessionId: string): Promise<string> {
     const backend = await this.service.ensure();
     const session = await backend.session(sessionId);
-    return (
-      ownMark(session)?.agent ??
-      session.agent ??
-      chooseAgent(await listAgents(backend, session.directory), this.preferredAgent()).id
-    );
+    const named = ownMark(session)?.agent ?? session.agent;
+    if (named) return named;
+    // One that names no agent and has run, as those of `agency work` do, ran as the default.
+    const agents = await listAgents(backend, session.directory);
+    const hasRun = session.busyAt !== undefined;
+    return chooseAgent(agents, hasRun ? serviceDefault(agents) : this.preferredAgent()).id;
   }
 }

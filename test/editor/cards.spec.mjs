@@ -35,7 +35,9 @@ test("cards tick, open their child, stop alone, and are the same after a reload"
   await expect(s.button(/Read cart.ts/)).toBeVisible();
   await s.editor.screenshot("child");
   await s.button("Back to Fix copy").click();
-  await expect(s.button(/^General Task — Update the tests, running, 2 tool calls/)).toBeVisible();
+  await expect(
+    s.button(/^General Task — Update the tests running · 2 tool calls · \d+s/),
+  ).toBeVisible();
   await s.editor.screenshot("cards");
 
   await s.button("Stop General Task — Update the tests").click();
@@ -46,10 +48,12 @@ test("cards tick, open their child, stop alone, and are the same after a reload"
 
   await s.editor.reload();
   await expect(slow).toHaveAttribute("aria-label", frozen);
-  await expect(s.button(frozen)).toBeVisible();
+  await expect(
+    s.button(new RegExp(`Update the tests stopped · 2 tool calls · ${await seconds()}s`)),
+  ).toBeVisible();
   await expect(inner).toHaveAccessibleName(/running, 1 tool call/);
   end.release();
-  await s.button(/^Explore Task — Find banner strings, done/).click();
+  await s.button(/^Explore Task — Find banner strings done/).click();
   await expect(s.panel.getByText("Released.")).toBeVisible();
 });
 

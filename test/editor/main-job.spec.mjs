@@ -194,6 +194,19 @@ test.describe.serial("in a plain folder, with no service running", () => {
     expect(await truth.roots(folder)).toHaveLength(1);
   });
 
+  test("Continue stays chosen while the prompt is typed", async () => {
+    const [{ id }] = await truth.roots(folder);
+    await editor.command("Start Agency Work");
+    await expect(editor.quickRows.first()).toContainText("as orchestrator");
+    const row = editor.quickRows.filter({ hasText: "Continue" });
+    await editor.quickInput.press("ArrowDown", { delay: 200 });
+    await expect(row).toContainClass("focused");
+    await editor.quickInput.pressSequentially(" more", { delay: 200 });
+    await expect(row).toContainClass("focused");
+    await editor.quickInput.press("Enter");
+    await expect.poll(() => truth.prompts(id)).toEqual(["open", expect.stringContaining("more")]);
+  });
+
   test("a lost service shows as disconnected, and the connection comes back by itself", async () => {
     await box.stopService();
     await expect(editor.status).toHaveText(/OpenCode disconnected/);

@@ -92,7 +92,7 @@ test("a long session opens at its end, draws little, pages back, and follows onl
     text: `Message ${n}`,
     time: { created: 1000 + n },
   }));
-  await s.client.experimental.session.import({ info, messages });
+  await s.client.experimental.session.import({ info, messages, location: info.location });
   await s.editor.command("Agency: Refresh");
   await s.open("Long");
   const text = (words) => s.panel.getByText(words, { exact: true });

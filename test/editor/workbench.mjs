@@ -26,9 +26,8 @@ export async function openWorkbench(page, url) {
       if (await quickInput.isVisible()) await quickInput.press("Escape", { timeout: 1000 });
       await page.locator(".command-center-center").click({ timeout: 3000 });
       await quickInput.fill(text, { timeout: 3000 });
-      await row.waitFor({ timeout: 3000 });
+      await row.click({ timeout: 3000 });
     }, `Quick Open offers "${text}"`).toPass({ timeout: 30_000 });
-    await row.click();
   }
 
   /** The row whose label is `label`, with or without a category before it. */

@@ -213,3 +213,51 @@ test("an unknown session and a sub-agent's session are refused", async () => {
     message: expect.stringContaining("not found"),
   });
 });
+
+test("a session that names no agent, as those of `agency work`, stays on the one it ran as", async () => {
+  const window = await s.open();
+  const turn = held();
+  s.script("unnamed agent", turn);
+  const { id: sessionId } = await s.client.session.create({
+    location: { directory: window.folder },
+  });
+  await s.client.session.prompt({ sessionID: sessionId, text: "unnamed agent" });
+  await expect.poll(() => s.truth.prompts(sessionId)).toHaveLength(1);
+  expect(await window.outbox.sendText({ sessionId, text: "steered" })).toMatchObject({
+    status: "admitted",
+  });
+  turn.release();
+  await window.reaches(sessionId, "done");
+  await window.outbox.sendText({ sessionId, text: "later" });
+  await expect
+    .poll(() => s.truth.replies(sessionId))
+    .toEqual(["build: Released.", "build: Scripted reply.", "build: Scripted reply."]);
+});
+
+test("the agent is not changed while a message for the present one is queued", async () => {
+  const window = await s.open();
+  s.script("to be stopped", held());
+  const sessionId = await window.start("to be stopped");
+  await expect.poll(() => s.truth.prompts(sessionId)).toHaveLength(1);
+  await window.outbox.sendText({ sessionId, text: "for orchestrator", delivery: "queue" });
+  await window.outbox.stop(sessionId);
+  expect(await window.outbox.sendText({ sessionId, text: "x", agent: "build" })).toMatchObject({
+    status: "blocked",
+    message: expect.stringContaining("still queued"),
+  });
+});
+
+test("a turn that runs as another agent can be stopped and the pin restored", async () => {
+  const window = await s.open();
+  const sessionID = await idleSession(window);
+  s.script("taken over", held());
+  await s.client.session.switchAgent({ sessionID, agent: "build" });
+  await s.client.session.prompt({ sessionID, text: "taken over" });
+  await window.reaches(sessionID, "running");
+  const settle = (choice) => window.sessions.settleDrift(window.tasks.get(sessionID), choice);
+  expect((await settle("restore")).message).toMatch(/running as build/);
+  await settle("stopAndRestore");
+  await expect
+    .poll(() => window.tasks.get(sessionID))
+    .toMatchObject({ state: "stopped", agent: "orchestrator" });
+});

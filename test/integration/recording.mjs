@@ -66,6 +66,9 @@ function playBack(state, replies) {
     roots: answer(({ sessions }) => ({ items: sessions.filter(({ parentId }) => !parentId) })),
     session: answer(({ sessions }, id) => sessions.find((session) => session.id === id)),
     children: answer(({ sessions }, id) => sessions.filter(({ parentId }) => parentId === id)),
+    loadedDirectories: answer(({ sessions }) =>
+      sessions.slice(0, 1).map(({ directory }) => directory),
+    ),
     requests: answer(({ requests }) => requests),
     inbox: answer(({ contents }, id) => contents.get(id)?.inbox),
     messages: answer(({ contents }, id, limit, cursor) => {

@@ -149,10 +149,10 @@ test("a queued message can be taken back until the model has it", async () => {
   for (const text of ["dropped", "kept"])
     await window.outbox.sendText({ sessionId, text, delivery: "queue" });
   const [dropped, kept] = await s.truth.inbox(sessionId);
-  expect(await window.sessions.takeBack(sessionId, dropped.id)).toMatchObject({ status: "done" });
+  expect(await window.outbox.takeBack(sessionId, dropped.id)).toMatchObject({ status: "done" });
   turn.release();
   await expect.poll(() => s.truth.prompts(sessionId)).toEqual(["busy turn", "kept"]);
-  expect(await window.sessions.takeBack(sessionId, kept.id)).toMatchObject({ status: "failed" });
+  expect(await window.outbox.takeBack(sessionId, kept.id)).toMatchObject({ status: "failed" });
 });
 
 test("a picked model stays picked when a background task returns", async () => {
@@ -204,4 +204,69 @@ test("a transcript that was streamed equals one that is read, and attaching half
   await fresh.transcripts.hold(id).load();
   expect(rows(window)).toEqual(rows(fresh));
   expect(rows(late)).toEqual(rows(fresh));
+});
+
+test("a message that is taken back returns with its attachments", async () => {
+  const window = await s.open();
+  const turn = held();
+  s.script("long enough", turn);
+  const id = await window.start("long enough");
+  await expect.poll(() => s.truth.prompts(id)).toHaveLength(1);
+  const draft = {
+    text: "see this",
+    attachments: [{ name: "note", uri: "data:text/plain;base64,aGk=" }],
+  };
+  window.drafts.save(id, draft);
+  await window.outbox.sendDraft(id, "queue");
+  await window.outbox.takeBack(id, (await s.truth.inbox(id))[0].id);
+  expect(window.drafts.get(id)).toEqual(draft);
+  turn.release();
+});
+
+test("a held draft is not sent when the question ends without an answer", async () => {
+  const window = await s.open();
+  const [id] = await waitingSession(window);
+  window.drafts.save(id, typed("go ahead"));
+  const sent = window.outbox.sendAfterAnswer(id, "steer");
+  await s.client.session.interrupt({ sessionID: id });
+  expect(await sent).toMatchObject({ status: "blocked" });
+  expect([await s.truth.prompts(id), window.drafts.get(id).text]).toEqual([["ask me"], "go ahead"]);
+});
+
+test("dismiss and send leaves a half-typed answer in the composer, unsent", async () => {
+  const window = await s.open();
+  const [id, request] = await waitingSession(window);
+  window.drafts.saveEntries(request, { own: "half typed" });
+  window.drafts.save(id, typed("my message"));
+  await window.outbox.dismissAndSend(id);
+  await expect.poll(() => s.truth.prompts(id)).toEqual(["ask me", "my message"]);
+  expect(window.drafts.get(id).text).toBe("half typed");
+});
+
+test("a form on an idle session is seen by a window that opens later", async () => {
+  const window = await s.open();
+  const { sessionId } = await window.launch({ promptless: true });
+  await s.client.session.form.create({
+    sessionID: sessionId,
+    title: "Plugin",
+    fields: [{ key: "a", type: "boolean" }],
+  });
+  await (await window.another()).reaches(sessionId, "waiting");
+});
+
+test("a turn that was reverted while the stream was cut is gone after reconnecting", async () => {
+  const { proxy, window } = await s.proxied();
+  const sessionID = await window.start("stays");
+  await window.transcripts.hold(sessionID).load();
+  await window.reaches(sessionID, "done");
+  await window.outbox.sendText({ sessionId: sessionID, text: "goes" });
+  const prompts = () => window.store.get(sessionID).transcript.flatMap(({ text }) => text ?? []);
+  await expect.poll(prompts).toEqual(["stays", "goes"]);
+  await window.reaches(sessionID, "done");
+  proxy.cutEvents();
+  const { id: messageID } = (await s.truth.messages(sessionID)).find(({ text }) => text === "goes");
+  await s.client.session.revert.stage({ sessionID, messageID });
+  await s.client.session.revert.commit({ sessionID });
+  proxy.heal();
+  await expect.poll(prompts).toEqual(["stays"]);
 });

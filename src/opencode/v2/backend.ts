@@ -151,6 +151,10 @@ export function createV2Backend({ url, headers, version }: Address): Backend {
       const items = await call("read the queue", (o) => sessions.inbox.list({ sessionID }, o));
       return items.flatMap((item) => toQueued(item.id, item.time.created, item) ?? []);
     },
+    async loadedDirectories() {
+      const loaded = await call("list the open directories", (o) => client.debug.location.list(o));
+      return loaded.map(({ directory }) => directory);
+    },
     async requests(directory) {
       const [forms, permissions] = await call("ask what is pending", (o) =>
         Promise.all([
@@ -223,12 +227,21 @@ export function createV2Backend({ url, headers, version }: Address): Backend {
       call(`run /${name}`, (o) => sessions.command({ ...body(sessionID, input), name }, o)),
     async takeBack(sessionID, id) {
       const operation = "take the message back";
+      const queued = await call(operation, (o) => sessions.inbox.list({ sessionID }, o));
+      const item = queued.find((each) => each.id === id);
+      if (item?.type !== "user") return undefined;
       // Cancelling succeeds for a delivered item too. Only the history tells them apart.
       await call(operation, (o) => sessions.inbox.cancel({ sessionID, inboxID: id }, o));
       const delivered = call(operation, (o) =>
         sessions.message.get({ sessionID, messageID: id }, o),
       );
-      return (await unlessMissing(delivered)) === undefined;
+      if (await unlessMissing(delivered)) return undefined;
+      const { text, files = [] } = item.payload;
+      const attachments = files.map(({ name, mime, data }) => ({
+        name: name ?? mime,
+        uri: `data:${mime};base64,${data}`,
+      }));
+      return { text, attachments };
     },
     async interrupt(sessionID) {
       await call("stop the session", (o) => sessions.interrupt({ sessionID }, o));

@@ -184,9 +184,9 @@ function bodyOf(event: OpenCodeEvent): Body | undefined {
       return { type: "asked", request: toPermission(event.data) };
     case "form.replied":
     case "form.cancelled":
-      return { type: "settled", requestId: event.data.id };
+      return { type: "settled", requestId: event.data.id, answered: event.type === "form.replied" };
     case "permission.replied":
-      return { type: "settled", requestId: event.data.requestID };
+      return { type: "settled", requestId: event.data.requestID, answered: true };
 
     case "session.revert.committed":
       return { type: "stale", rewritten: true };

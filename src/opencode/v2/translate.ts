@@ -210,7 +210,9 @@ function toField(field: V2.FormField | V2.FormField1): Field {
 }
 
 export function toQuestion(form: V2.FormInfo | V2.FormInfo1): Question {
-  const { id, sessionID, title, fields } = form;
+  const { id, sessionID, fields, metadata } = form;
+  // The question tool gives every form the same title.
+  const title = metadata?.kind === "question" ? undefined : form.title;
   return { kind: "question", id, sessionId: sessionID, title, fields: fields.map(toField) };
 }
 

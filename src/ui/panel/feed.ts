@@ -4,6 +4,7 @@ import { isOpen, lastStep, toolsOf } from "../../model/message";
 import { messageOf } from "../../model/problem";
 import { rowsOf, type Row } from "../../model/rows";
 import type { Subject, ToPanel, View } from "../../webview/protocol";
+import { destinationOf } from "../../work/destination";
 import type { Transcript } from "../../work/transcripts";
 import { throttle } from "../throttle";
 import { readCatalog, viewOf } from "./view";
@@ -69,8 +70,9 @@ export class Feed {
       const session =
         "sessionId" in subject ? core.store.get(subject.sessionId)?.session : undefined;
       const directory = "directory" in subject ? subject.directory : session?.directory;
+      const newIn = "directory" in subject ? (await destinationOf(subject)).directory : undefined;
       const [catalog] = await Promise.all([
-        directory !== undefined && !session?.parentId && readCatalog(core, directory),
+        directory !== undefined && !session?.parentId && readCatalog(core, directory, newIn),
         session && core.service.track(session.id),
       ]);
       if (catalog && !this.disposed) this.post({ type: "catalog", catalog });

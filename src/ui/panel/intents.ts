@@ -31,7 +31,14 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
     const { text, ...picks } = drafts.get(panel.draftKey);
     const words = target ? { text } : await readCommand(core.service, directory, text);
     return launch(
-      { ...picks, directory, target, prompt: words.text, command: words.command },
+      {
+        ...picks,
+        continue: picks.continue ?? false,
+        directory,
+        target,
+        prompt: words.text,
+        command: words.command,
+      },
       panel,
     );
   }
@@ -58,13 +65,6 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
     return result;
   }
 
-  async function takeBack(sessionId: string, messageId: string): Promise<Result> {
-    const message = store.get(sessionId)?.inbox.get(messageId)?.message;
-    const result = await sessions.takeBack(sessionId, messageId);
-    if (result.status === "done") drafts.add(sessionId, { text: message?.text });
-    return result;
-  }
-
   return async (panel, intent) => {
     const { sessionId = "", subject } = panel;
     const record = store.get(sessionId);
@@ -85,7 +85,9 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
       case "cancelHeld":
         return outbox.cancelHeld(sessionId);
       case "takeBack":
-        return takeBack(sessionId, intent.messageId);
+        return outbox.takeBack(sessionId, intent.messageId);
+      case "dropDoubt":
+        return drafts.dropDoubt(sessionId);
       case "agent":
         return task && sessions.settleDrift(task, intent.choice);
       case "entries":

@@ -9,6 +9,7 @@ import {
 } from "../../webview/protocol";
 import { newWorkKey } from "../../work/drafts";
 import { resultOf, succeeded, type Result } from "../../work/result";
+import { report } from "../report";
 import { Feed } from "./feed";
 import { loadPage } from "./page";
 
@@ -116,10 +117,12 @@ export class SessionPanel {
     const message = fromPanelSchema.safeParse(raw).data;
     if (!message) return;
     if (message.type === "ready") return this.startFeed();
-    if (message.type === "draft") return this.core.drafts.save(this.draftKey, message.draft);
+    if (message.type === "draft") return this.core.drafts.save(this.draftKey, message.change);
     const work = message.type === "older" ? this.feed?.loadOlder() : this.handle(this, message);
     const result = await work?.catch(resultOf);
-    if (result) {
+    // With the page gone, a notification is the only way to tell. An unconfirmed draft has its banner.
+    if (result && !this.feed) report(result);
+    else if (result && !(result.status === "unconfirmed" && result.key)) {
       const failed = !succeeded(result) && result.status !== "cancelled";
       this.post({ type: "outcome", failed, message: result.message });
     }

@@ -101,19 +101,30 @@ export function viewOf(
   };
 }
 
+/** What the composer offers. `newIn` is the directory that new work would be done in. */
 export async function readCatalog(
   { service, launcher }: Core,
   directory: string,
+  newIn?: string,
 ): Promise<Catalog> {
   const backend = service.current();
   // The agents are listed once the directory is loaded, and only then are the commands complete.
   const agents = await listAgents(backend, directory);
-  const [models, commands, model] = await Promise.all([
+  const [models, commands, model, newest] = await Promise.all([
     backend.models(directory),
     backend.commands(directory),
     backend.defaultModel(directory),
+    newIn === undefined ? undefined : launcher.newestRoot(backend, newIn),
   ]);
-  const defaultAgent =
-    launcher.agentName(undefined, undefined) ?? chooseAgent(agents, undefined).id;
-  return { agents: selectable(agents), models, commands, defaultAgent, defaultModel: model?.id };
+  const agentFor = (continued?: Session): string =>
+    launcher.agentName(undefined, continued) ?? chooseAgent(agents, undefined).id;
+  const earlier = newest && { title: titleOf(newest), agent: agentFor(newest) };
+  return {
+    agents: selectable(agents),
+    models,
+    commands,
+    defaultAgent: agentFor(),
+    defaultModel: model?.id,
+    earlier,
+  };
 }

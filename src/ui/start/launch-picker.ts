@@ -74,6 +74,7 @@ export async function pickLaunch(
   }
 
   function ask(): Promise<Action | undefined> {
+    let chosen: Action = usual;
     const picker = vscode.window.createQuickPick<Item>();
     picker.title = noIcons(`Start Agency Work: ${item?.key ?? basename(directory)}`);
     picker.placeholder = item
@@ -82,27 +83,33 @@ export async function pickLaunch(
     picker.value = drafts.get(key).text;
     picker.items = items(undefined);
     picker.busy = picker.ignoreFocusOut = true;
-    // The editor moves a row that matches the text to the top. The text is a prompt, so Enter must
-    // keep its meaning: "open the log" is not a wish to open a session.
-    const activate = (action: Action = usual): void => {
-      picker.activeItems = picker.items.filter((row) => row.action === action);
+    // On every key the editor activates the row that best matches the text. The text is a prompt, so
+    // the row chosen before typing is put back: "open the log" is not a wish to open a session.
+    let typing = false;
+    const activate = (): void => {
+      picker.activeItems = picker.items.filter(({ action }) => action === chosen);
     };
+    picker.onDidChangeActive(([row]) => {
+      const launches = row && row.action !== "agent" && row.action !== "compose";
+      if (launches && !typing) chosen = row.action;
+    });
     picker.onDidChangeValue((text) => {
-      drafts.save(key, { ...drafts.get(key), text });
+      typing = true;
+      drafts.save(key, { text });
       activate();
     });
     picker.show();
     activate();
     return new Promise<Action | undefined>((resolve, reject) => {
       const shown = pending.then((prospect) => {
-        const active = picker.activeItems[0]?.action;
+        
         picker.items = items(prospect);
         picker.busy = false;
-        activate(active);
+        activate();
       });
       shown.catch(reject);
       picker.onDidAccept(() => {
-        const action = picker.selectedItems[0]?.action ?? usual;
+        const action = picker.selectedItems[0]?.action ?? chosen;
         shown.then(() => resolve(action), reject);
       });
       picker.onDidHide(() => resolve(undefined));
@@ -115,7 +122,7 @@ export async function pickLaunch(
     const prospect = await pending;
     if (action === "agent") {
       const agent = await pickAgent(prospect.agents, agentFor(usual, prospect));
-      if (agent) drafts.save(key, { ...drafts.get(key), agent });
+      if (agent) drafts.save(key, { agent });
       continue;
     }
     const { text: prompt, model } = drafts.get(key);

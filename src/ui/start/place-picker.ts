@@ -50,6 +50,7 @@ export async function pickPlace(core: Core): Promise<Choice | undefined> {
     placeHolder: "Pick an epic, task or phase",
     matchOnDescription: true,
     matchOnDetail: true,
+    ignoreFocusOut: true,
   });
   return picked && choiceOf(workbase, directory, picked.item);
 }

@@ -32,7 +32,11 @@ export class StartWork {
 
   /** Asks for what it needs. Run again while it asks, it stays the one flow. */
   interactive(): Promise<Result> {
-    return (this.asking ??= this.ask().finally(() => (this.asking = undefined)));
+    if (this.asking) return this.asking;
+    const asked = this.ask().finally(() => (this.asking = undefined));
+    return (this.asking = asked.then((it) =>
+      "status" in it ? it : this.launch(it, { typed: true }),
+    ));
   }
 
   async withArgument({ directory, ...rest }: Partial<Launch>): Promise<Result> {
@@ -69,9 +73,16 @@ export class StartWork {
       const kept = {
         text: result.unsent ?? launch.prompt ?? "",
         attachments: [...(launch.attachments ?? [])],
+        ...(!succeeded(result) && { agent: launch.agent, model: launch.model }),
       };
       drafts.add(sessionId, kept);
       if (result.key) drafts.doubt(sessionId, result.key, kept);
+    }
+    if (panel) {
+      // Typed in the composer while the launch ran.
+      const rest = drafts.get(key);
+      drafts.settle(key, rest);
+      drafts.add(sessionId, rest);
     }
     const open = (): unknown => this.panels().open({ sessionId }, { reuse: panel });
     if (succeeded(result) || panel) open();
@@ -83,7 +94,7 @@ export class StartWork {
     return result;
   }
 
-  private async ask(): Promise<Result> {
+  private async ask(): Promise<Launch | Result> {
     let choice: Choice | undefined;
     try {
       choice = await pickPlace(this.core);
@@ -94,13 +105,13 @@ export class StartWork {
     }
   }
 
-  private async askHow(choice: Choice): Promise<Result> {
+  private async askHow(choice: Choice): Promise<Launch | Result> {
     const { core } = this;
     const { directory, target, item } = choice;
     const where = item?.directory ?? (await canonicalDirectory(directory));
     const workbase = item && (await findWorkbase(item.directory));
     // The launch refuses these at once, and says why.
-    if (!where || workbase?.ownRunner) return this.launch({ directory, target }, { typed: false });
+    if (!where || workbase?.ownRunner) return { directory, target };
     if (core.store.health.state === "connected" && item) {
       const sessionId = await core.launcher.runningRoot(core.service.current(), where);
       if (sessionId) {
@@ -115,7 +126,9 @@ export class StartWork {
         ? "compose"
         : await pickLaunch(core, choice, readProspect(core, where, workbase?.root ?? where));
     if (picked === undefined) return { status: "cancelled" };
-    if (picked !== "compose") return this.launch(picked, { typed: true });
+    if (picked !== "compose") return picked;
+    if (item?.unit && item.status === "working")
+      core.drafts.save(newWorkKey(choice), { continue: true });
     this.panels().open({ directory, target });
     return attempt(undefined, () => core.service.ensure());
   }
@@ -134,7 +147,7 @@ export class StartWork {
     }
     if (!real || !prompt?.trim()) return copyOffer(prompt);
     const edit = (): void => {
-      if (!typed) core.drafts.add(newWorkKey(launch), { text: prompt });
+      core.drafts.add(newWorkKey(launch), { text: typed ? "" : prompt, continue: launch.continue });
       this.panels().open({ directory, target });
     };
     return { "Edit Prompt": edit };

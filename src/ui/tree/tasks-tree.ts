@@ -38,6 +38,9 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   private readonly nodes = new WeakMap<object, Map<string, TreeNode>>();
   /** What the user, or a live child, last made of each row. */
   private readonly expanded = new WeakMap<TreeNode, boolean>();
+  private readonly drawnNodes = new WeakSet<TreeNode>();
+  /** The editor heeds `Expanded` only for a new row. One that it has drawn must be revealed. */
+  private readonly toExpand = new Set<TreeNode>();
   private drawn: { layout: string; tasks: Set<Task> } = { layout: "", tasks: new Set() };
   private tick?: NodeJS.Timeout;
   private phase = "";
@@ -129,8 +132,14 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     const task = content.kind === "task" ? content.task : undefined;
     const cards = task?.cards ?? (content.kind === "card" ? content.card.cards : []);
     const asks = this.connected && !!task?.requests.length;
+    const wasDrawn = this.drawnNodes.has(node);
+    this.drawnNodes.add(node);
     if (cards.length === 0 && !asks && !task?.delegates) return None;
-    if (!this.expanded.has(node) && (asks || anyLive(cards))) this.expanded.set(node, true);
+    if (!this.expanded.has(node) && (asks || anyLive(cards))) {
+      this.expanded.set(node, true);
+      if (wasDrawn) this.toExpand.add(node);
+      this.update();
+    }
     return this.expanded.get(node) ? Expanded : Collapsed;
   }
 
@@ -163,6 +172,14 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     if (layout !== this.drawn.layout) this.changed.fire(undefined);
     else if (stale.length > 0) this.changed.fire(stale);
     this.drawn = { layout, tasks: new Set(all) };
+
+    // Revealing would open a hidden view.
+    for (const node of view.visible ? this.toExpand : []) {
+      this.toExpand.delete(node);
+      if (!this.expanded.get(node)) continue;
+      // It fails only if the row has gone meanwhile.
+      view.reveal(node, { select: false, expand: true }).then(undefined, () => undefined);
+    }
 
     clearTimeout(this.tick);
     if (connected && view.visible && all.some(({ state }) => isLive(state))) {

@@ -33,14 +33,15 @@ function Picker({ label, value, options, onPick }: PickerProps): VNode | null {
 
 /** The agent and the model that the next message goes to. */
 export function recipient({ task, model }: View): { agent?: string; model?: string } {
-  const { agents = [], defaultAgent, defaultModel } = catalog.value ?? {};
-  const agent = draft.value.agent ?? task?.pinned ?? task?.agent ?? defaultAgent;
+  const { agents = [], defaultAgent, defaultModel, earlier } = catalog.value ?? {};
+  const inherited = draft.value.continue ? earlier?.agent : undefined;
+  const agent = draft.value.agent ?? task?.pinned ?? task?.agent ?? inherited ?? defaultAgent;
   const agentsOwn = agents.find(({ id }) => id === agent)?.model;
   return { agent, model: draft.value.model ?? model ?? agentsOwn ?? defaultModel };
 }
 
 export function Pickers({ view }: { view: View }): VNode {
-  const { agents = [], models = [] } = catalog.value ?? {};
+  const { agents = [], models = [], earlier } = catalog.value ?? {};
   const { agent, model } = recipient(view);
   // Several providers can offer one model.
   const counts = Map.groupBy(models, ({ name }) => name);
@@ -50,6 +51,17 @@ export function Pickers({ view }: { view: View }): VNode {
   }));
   return (
     <>
+      {view.phase === "new" && earlier && (
+        <Picker
+          label="Session"
+          value={draft.value.continue ? "continue" : "new"}
+          options={[
+            { id: "new", name: "New session" },
+            { id: "continue", name: `Continue ${earlier.title}` },
+          ]}
+          onPick={(id) => changeDraft({ continue: id === "continue" })}
+        />
+      )}
       <Picker
         label="Agent"
         value={agent}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Entries } from "../../model/draft";
 import { applicable, type Field, type FieldValue, type Question } from "../../model/request";
-import { Button } from "../controls";
+import { Button, isComposing } from "../controls";
 import { tell } from "../host";
 import { changeEntries, entries } from "../state";
 import { FieldInput, ownWordsKey } from "./field";
@@ -34,27 +34,42 @@ export function QuestionForm({ question }: { question: Question }): VNode {
     question.fields.map((field) => [field.key, valueOf(field, entered)]),
   );
   const { fields, answer } = applicable(question.fields, values);
+  const shown = fields.filter(({ hidden }) => !hidden);
+  // An answer cannot be added to afterwards, so Enter goes to a question that is still open.
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key, target, currentTarget } = event;
+    if (key !== "Enter" || isComposing(event) || !(target instanceof HTMLInputElement)) return;
+    const sets = [...(currentTarget as HTMLElement).querySelectorAll("fieldset")];
+    const here = sets.findIndex((set) => set.contains(target));
+    const open = shown.findIndex((field, index) => index > here && !(field.key in answer));
+    if (open < 0) return;
+    event.preventDefault();
+    sets[open]?.querySelector("input")?.focus();
+  };
   return (
     <form
+      onKeyDown={onKeyDown}
       onSubmit={(event) => {
         event.preventDefault();
         tell({ type: "reply", requestId, reply: { kind: "answer", answer: answer as Entries } });
       }}
     >
-      {question.title !== "Questions" && <p class="verbatim">{question.title}</p>}
-      {fields
-        .filter(({ hidden }) => !hidden)
-        .map((field) => (
-          <FieldInput
-            key={field.key}
-            group={requestId}
-            field={field}
-            entered={entered}
-            onChange={(change) => changeEntries(requestId, change)}
-          />
-        ))}
+      {question.title && <p class="verbatim">{question.title}</p>}
+      {shown.map((field) => (
+        <FieldInput
+          key={field.key}
+          group={requestId}
+          field={field}
+          entered={entered}
+          onChange={(change) => changeEntries(requestId, change)}
+        />
+      ))}
       <div class="actions">
-        <button type="submit" class="primary" disabled={Object.keys(answer).length === 0}>
+        <button
+          type="submit"
+          class="primary"
+          disabled={!question.title && Object.keys(answer).length === 0}
+        >
           Answer
         </button>
         <Button onClick={() => tell({ type: "reply", requestId, reply: { kind: "dismiss" } })}>

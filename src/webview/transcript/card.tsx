@@ -19,7 +19,7 @@ export function TaskCard({ card }: { card: Card }): VNode {
           type="button"
           class="plain"
           disabled={sessionId === undefined}
-          aria-label={listFacts([label, state, calls, duration, detail, usage], ", ")}
+
           onClick={() => sessionId && tell({ type: "open", sessionId })}
         >
           <StateIcon state={state} />

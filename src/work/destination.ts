@@ -1,0 +1,36 @@
+import { findWorkbase, placeOf, type Place, type Workbase } from "../agency/workbase";
+import { Problem } from "../model/problem";
+import { canonicalDirectory } from "../process/paths";
+
+export interface Destination {
+  /** Canonical, because OpenCode takes a directory as typed. */
+  readonly directory: string;
+  readonly target?: { readonly workbase: Workbase; readonly place: Place };
+}
+
+/** Where the session of some new work belongs. Throws a `Problem` if there is no such place. */
+export async function destinationOf(work: {
+  directory: string;
+  target?: string;
+}): Promise<Destination> {
+  const directory = await canonicalDirectory(work.directory);
+  if (!directory)
+    throw new Problem(
+      `The directory ${work.directory} does not exist. Create it, or choose another.`,
+    );
+  if (work.target === undefined) return { directory };
+  const workbase = await findWorkbase(directory);
+  if (!workbase) {
+    throw new Problem(
+      `${directory} is not in an Agency workbase. Leave out the target and give a prompt.`,
+    );
+  }
+  const place = placeOf(workbase, work.target);
+  const real = place && (await canonicalDirectory(place.directory));
+  if (!place || !real) {
+    throw new Problem(
+      `The workbase has no epic, task or phase at "${work.target}". Name its directory, such as tasks/my-task.`,
+    );
+  }
+  return { directory: real, target: { workbase, place } };
+}
