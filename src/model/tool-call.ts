@@ -14,6 +14,11 @@ export interface Delegation {
 /** The tools that delegate, and the keys under which each names its agent and its child. */
 const delegatingTools = new Map([["subagent", { agent: "agent", child: "sessionID" }]]);
 
+const verbs = new Map([
+  ["question", "Question:"],
+  ["subagent", "Task:"],
+]);
+
 /** The inputs that say what a call works on, best first. */
 const subjectKeys = ["description", "command", "pattern", "path", "filePath", "url", "query", "id"];
 
@@ -59,7 +64,7 @@ export function fileOf(tool: ToolPart): string | undefined {
 /** For example "Read cart.ts". */
 export function describeCall(tool: ToolPart): string {
   const subject = fileOf(tool)?.split(/[\\/]/).at(-1) ?? subjectOf(tool)?.value ?? "";
-  return oneLine(`${tool.name === "question" ? "Ask" : capitalize(tool.name)} ${subject}`, 80);
+  return oneLine(`${verbs.get(tool.name) ?? capitalize(tool.name)} ${subject}`, 80);
 }
 
 /** The patches in the metadata of an edit, or of the permission that it asks for. */

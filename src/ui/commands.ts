@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { Core } from "../core";
 import { messageOf } from "../model/problem";
-import type { Task } from "../model/tasks";
 import { newWorkKey } from "../work/drafts";
 import { attempt, resultOf, succeeded, type Result } from "../work/result";
 import { parseArgument, promptArgument, sessionArgument, startArgument } from "./arguments";
@@ -10,9 +9,9 @@ import type { Documents } from "./documents";
 import type { Panels } from "./panel/panels";
 import { commandOf } from "./panel/view";
 import { report } from "./report";
-import { pickAnswer, pickPermission } from "./request-picker";
+import { pickAnswer, pickPermission, pickRequest } from "./request-picker";
 import { selectionContext } from "./selection";
-import { sessionCommands } from "./session-commands";
+import { sessionCommands, type SessionCommand } from "./session-commands";
 import { findSession, pickSession } from "./session-picker";
 import { pickFolder } from "./start/place-picker";
 import type { StartWork } from "./start/start-work";
@@ -35,7 +34,10 @@ type Command = (argument: unknown) => Promise<Result | void> | void;
 
 const cancelled: Result = { status: "cancelled" };
 
-/** Menus pass the row or the tab that was clicked, which is not an argument in the public sense. */
+/**
+ * Menus pass the row or the tab that was clicked, which is not an argument in the public sense. For a
+ * row whose parent is just being redrawn the editor passes `null`, and the command then has to ask.
+ */
 function isArgument(argument: unknown): boolean {
   return argument != null && !(argument instanceof TreeNode) && !(argument instanceof vscode.Uri);
 }
@@ -46,20 +48,19 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
 
   async function whichSession(
     argument: unknown,
-    ask: string,
-    offers: (task: Task) => boolean = () => true,
+    { ask, offers = () => true, liveCards }: Omit<SessionCommand, "run">,
   ) {
     if (argument instanceof TreeNode) return argument.sessionId;
     const current = panels.focused?.sessionId;
     if (argument instanceof vscode.Uri && current) return current;
     if (isArgument(argument)) return parseArgument(sessionArgument, argument).sessionId;
-    return pickSession(ask, tasks.list().filter(offers), current);
+    return pickSession(ask, tasks.list().filter(offers), { current, liveCards });
   }
 
   async function sendPrompt(argument: unknown): Promise<Result> {
     let input = isArgument(argument) ? parseArgument(promptArgument, argument) : undefined;
     if (!input) {
-      const sessionId = await whichSession(argument, "Send Prompt");
+      const sessionId = await whichSession(argument, { ask: "Send Prompt" });
       const prompt = `Sent as ${(sessionId && (tasks.get(sessionId)?.pinned ?? tasks.get(sessionId)?.agent)) || "the default agent"}`;
       const text =
         sessionId &&
@@ -74,8 +75,12 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
   }
 
   async function answer(node: unknown): Promise<Result> {
-    if (!(node instanceof TreeNode) || node.content.kind !== "request") return cancelled;
-    const { request } = node.content;
+    const clicked =
+      node instanceof TreeNode && node.content.kind === "request"
+        ? node.content.request
+        : undefined;
+    const request = clicked ?? (await pickRequest(tasks.list()));
+    if (!request) return cancelled;
     const picked = await (request.kind === "question"
       ? pickAnswer(request)
       : pickPermission(request, commandOf(store, request)));
@@ -150,9 +155,9 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
     "agency.showMenu": () => showMenu(core, currentTask(core, panels)),
     "agency.showLog": () => log.show(),
   };
-  for (const [id, { ask, offers, run }] of Object.entries(sessionCommands(core, panels))) {
+  for (const [id, { run, ...question }] of Object.entries(sessionCommands(core, panels))) {
     commands[id] = async (argument) => {
-      const sessionId = await whichSession(argument, ask, offers);
+      const sessionId = await whichSession(argument, question);
       return sessionId === undefined ? cancelled : report(await run(sessionId));
     };
   }

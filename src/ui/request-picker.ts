@@ -1,6 +1,15 @@
 import * as vscode from "vscode";
 import { oneLine } from "../model/format";
-import { savedRule, summaryOf, type Permission, type Question, type Reply } from "../model/request";
+import {
+  savedRule,
+  summaryOf,
+  type Permission,
+  type Question,
+  type Reply,
+  type Request,
+} from "../model/request";
+import { Problem } from "../model/problem";
+import type { Task } from "../model/tasks";
 import { noIcons, noLinks } from "./text";
 
 /** `panel`: this needs more room than a quick pick has. */
@@ -15,6 +24,21 @@ async function choose(title: string, placeHolder: string, items: Item[]): Promis
 
 function ask(prompt: string): Thenable<string | undefined> {
   return vscode.window.showInputBox({ prompt: noLinks(prompt), ignoreFocusOut: true });
+}
+
+/** The one pending request, or the one of several that the user picks. */
+export async function pickRequest(tasks: readonly Task[]): Promise<Request | undefined> {
+  const items = tasks.flatMap(({ title, requests }) =>
+    requests.map((request) => ({
+      request,
+      label: noIcons(oneLine(summaryOf(request))),
+      description: noIcons(oneLine(title, 40)),
+    })),
+  );
+  if (items.length === 0) throw new Problem("Nothing is waiting for an answer.", { blocked: true });
+  const options = { title: "Answer which request?", ignoreFocusOut: true };
+  return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options))
+    ?.request;
 }
 
 export function pickPermission(

@@ -14,6 +14,8 @@ export interface SessionCommand {
   readonly ask: string;
   /** Which sessions that picker offers. */
   readonly offers?: (task: Task) => boolean;
+  /** It also offers their live sub-agents. */
+  readonly liveCards?: boolean;
   readonly run: (sessionId: string) => Promise<Result>;
 }
 
@@ -81,6 +83,7 @@ export function sessionCommands(core: Core, panels: Panels): Record<string, Sess
     "agency.openSession": { ask: "Open Session", run: open },
     "agency.stop": {
       ask: "Stop",
+      liveCards: true,
       offers: ({ state }) => isLive(state),
       run: (id) => outbox.stop(id),
     },

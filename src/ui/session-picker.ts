@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Core } from "../core";
-import { stateIcon } from "../model/card";
+import { cardLabel, isLive, stateIcon, type Card } from "../model/card";
 import { listFacts, oneLine } from "../model/format";
 import { Problem } from "../model/problem";
 import { titleOf } from "../model/session";
@@ -19,11 +19,24 @@ function taskItem({ id, title, state, agent, unread }: Task): Item {
   };
 }
 
+function liveCardItems(cards: readonly Card[], root: Task): Item[] {
+  return cards.flatMap((card) => {
+    const { sessionId, state } = card;
+    const label = noIcons(oneLine(cardLabel(card)));
+    const description = noIcons(`${state} in ${oneLine(root.title, 40)}`);
+    const own =
+      sessionId && isLive(state)
+        ? [{ sessionId, label, description, iconPath: new vscode.ThemeIcon("indent") }]
+        : [];
+    return [...own, ...liveCardItems(card.cards, root)];
+  });
+}
+
 /** Asks which of the given sessions is meant. The one that the user is in comes first. */
 export async function pickSession(
   title: string,
   tasks: Task[],
-  current?: string,
+  { current, liveCards }: { current?: string; liveCards?: boolean },
 ): Promise<string | undefined> {
   if (tasks.length === 0) {
     throw new Problem('No session here fits that. Begin one with "Start Agency Work".', {
@@ -31,15 +44,10 @@ export async function pickSession(
     });
   }
   const items = tasks
-    .map(taskItem)
-    .sort((a, b) => Number(b.sessionId === current) - Number(a.sessionId === current));
-  return (
-    await vscode.window.showQuickPick(items, {
-      title,
-      matchOnDescription: true,
-      ignoreFocusOut: true,
-    })
-  )?.sessionId;
+    .toSorted((a, b) => Number(b.id === current) - Number(a.id === current))
+    .flatMap((task) => [taskItem(task), ...(liveCards ? liveCardItems(task.cards, task) : [])]);
+  const options = { title, matchOnDescription: true, ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick(items, options))?.sessionId;
 }
 
 /** Searches all of the window's sessions by title, older and archived ones too. */

@@ -102,7 +102,6 @@ export async function pickLaunch(
     activate();
     return new Promise<Action | undefined>((resolve, reject) => {
       const shown = pending.then((prospect) => {
-        
         picker.items = items(prospect);
         picker.busy = false;
         activate();
