@@ -11,8 +11,19 @@ const layers = {
   agency: ["model", "process"],
   git: ["model", "process"],
   work: ["model", "process", "agency", "git"],
+  interview: ["model", "work"],
   webview: ["model"],
-  ui: ["model", "process", "opencode", "agency", "git", "work", "core", "webview/protocol"],
+  ui: [
+    "model",
+    "process",
+    "opencode",
+    "agency",
+    "git",
+    "work",
+    "interview",
+    "core",
+    "webview/protocol",
+  ],
 };
 const withoutNode = ["model", "webview"];
 
@@ -60,7 +71,7 @@ export default defineConfig(
         "error",
         {
           selector:
-            "CallExpression > MemberExpression[property.name=/^(submit|submitCommand|selectAgent)$/]",
+            "CallExpression > MemberExpression[property.name=/^(submit|submitCommand|selectAgent)$/]:not([object.name=/^(interviews|desk)$/], [object.property.name=interviews])",
           message: "Input reaches a session through Door alone.",
         },
       ],

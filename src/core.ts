@@ -1,5 +1,11 @@
 // Wires together everything that needs no editor. The integration tests run this as it is.
 import { AgencyCli } from "./agency/cli";
+import { InterviewDesk } from "./interview/desk";
+import { Interviews } from "./interview/interviews";
+import { Revisions } from "./interview/revisions";
+import { RoundLog } from "./interview/round-log";
+import { InterviewStarter } from "./interview/start";
+import type { Files } from "./model/interview";
 import { rememberLinks } from "./model/link-memory";
 import { messageOf } from "./model/problem";
 import type { Storage } from "./model/storage";
@@ -8,6 +14,7 @@ import { Tasks } from "./model/tasks";
 import { Connection } from "./opencode/connection";
 import { Installation } from "./opencode/installation";
 import { cleanEnvironment } from "./process/environment";
+import { Continuation } from "./work/continuation";
 import { Door } from "./work/door";
 import { Drafts } from "./work/drafts";
 import { Environments } from "./work/environments";
@@ -22,11 +29,14 @@ export interface Settings {
   readonly opencodePath?: string;
   readonly agencyPath?: string;
   readonly environment?: Readonly<Record<string, string | null>>;
+  readonly continueOnIdle?: boolean;
+  readonly interview?: { readonly folder?: string; readonly questions?: number };
 }
 
 export interface Host {
   readonly env: NodeJS.ProcessEnv;
   readonly storage: Storage;
+  readonly files: Files;
   readonly folders: () => readonly string[];
   readonly settings: () => Settings;
   readonly log: (message: string) => void;
@@ -34,12 +44,14 @@ export interface Host {
 
 export type Core = ReturnType<typeof createCore>;
 
-export function createCore({ env, storage, folders, settings, log }: Host) {
+export function createCore({ env, storage, files, folders, settings, log }: Host) {
   // A workspace's additions are for its sessions alone: they must not reach the shared service, or
   // decide which programs the extension runs.
   const own = () => cleanEnvironment(env);
   const extended = () => cleanEnvironment(env, settings().environment);
   const preferredAgent = () => settings().agent || undefined;
+
+  const onError = (error: unknown): void => log(messageOf(error));
 
   const store = new Store();
   const tasks = new Tasks(store, rememberLinks(store, storage));
@@ -57,11 +69,32 @@ export function createCore({ env, storage, folders, settings, log }: Host) {
     service,
     agency,
     base: extended,
-    onError: (error) => log(messageOf(error)),
+    onError,
   });
   const door = new Door(store, service, environments);
   const sessions = new Sessions(store, service, door, preferredAgent);
   const drafts = new Drafts(storage, store);
+  const enabled = () => settings().continueOnIdle === true;
+  const continuation = new Continuation({
+    store,
+    tasks,
+    service,
+    door,
+    drafts,
+    storage,
+    enabled,
+    onError,
+  });
+
+  const rounds = new RoundLog(storage);
+  const limit = () => Math.max(1, Math.floor(Number(settings().interview?.questions) || 3));
+  const folder = () => settings().interview?.folder ?? "specs";
+  const interviews = new Interviews({ store, service, door, files, log: rounds, limit });
+  const desk = new InterviewDesk(storage, store, interviews, drafts);
+  sessions.onStop((sessionId) => {
+    continuation.forgo(sessionId);
+    desk.cancelHeld(sessionId);
+  });
 
   return {
     store,
@@ -76,6 +109,11 @@ export function createCore({ env, storage, folders, settings, log }: Host) {
     outbox: new Outbox(store, service, sessions, drafts),
     transcripts: new Transcripts(store, service),
     drafts,
+    continuation,
+    interviews,
+    desk,
+    revisions: new Revisions(interviews, files, rounds),
+    interviewStarter: new InterviewStarter({ service, interviews, files, preferredAgent, folder }),
     /** For when the settings or the folders have changed. */
     reconfigure(): Promise<void> {
       for (const holder of [scope, installation, agency]) holder.forget();

@@ -4,6 +4,8 @@ import { Attention } from "./ui/attention";
 import { registerCommands } from "./ui/commands";
 import { Documents } from "./ui/documents";
 import { folderPaths } from "./ui/files";
+import { editorFiles } from "./ui/interview/editor-files";
+import { watchSpecs } from "./ui/interview/interview-commands";
 import { intentHandler } from "./ui/panel/intents";
 import { Panels } from "./ui/panel/panels";
 import { StartWork } from "./ui/start/start-work";
@@ -15,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const core = createCore({
     env: process.env,
     storage: context.workspaceState,
+    files: editorFiles,
     folders: folderPaths,
     settings: () => vscode.workspace.getConfiguration("agency") as Settings,
     log: (message) => log.info(message),
@@ -39,6 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
     core.service,
     registerCommands(core, { panels, tree, attention, documents, startWork, log }),
     createStatusBar(core, panels),
+    watchSpecs(core),
     attention,
     tree,
     panels,

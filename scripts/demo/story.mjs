@@ -1,7 +1,7 @@
 // What the scripted model says and does in the demo. The tools that it calls are OpenCode's real ones.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { call } from "../sandbox/model.mjs";
+import { call, INTERVIEW, roundReply } from "../sandbox/model.mjs";
 
 const HEADLINES = {
   Friendly: "Nearly there! Proceed to checkout",
@@ -30,6 +30,7 @@ export function scriptStory(model, workbase) {
     ),
   );
   scriptWorker(model, workbase);
+  scriptInterviewer(model);
   scriptSubagent(
     model,
     FIND_COPY,
@@ -85,6 +86,35 @@ function scriptWorker(model, workbase) {
           "That is the end of the demo's script. `npm start -- FOLDER` uses your own models.",
       ),
   );
+}
+
+function scriptInterviewer(model) {
+  const reply = (cue, content) =>
+    model.script(cue, (request) => ({ ...roundReply(request, content(request)), pace: 30 }));
+  reply(INTERVIEW, () => ({
+    note: "This demo's model is scripted, so it has nothing to add to that.",
+  }));
+  reply("Interview me about", () => ({
+    note: "This demo's model is scripted, so it asks the same about every idea.",
+    sections: { Goal: "Build the idea above in the sample shop." },
+    questions: [
+      { id: "who", text: "Who is it for?", options: ["Shoppers", "Staff"], suggested: "Shoppers" },
+      {
+        id: "when",
+        text: "When must it ship?",
+        options: ["This month", "No date"],
+        suggested: "No date",
+      },
+    ],
+  }));
+  reply("My answers to round", ({ prompt }) => ({
+    note: "I have written your answers down. Finish the spec when you like.",
+    sections: {
+      Decisions: [...prompt.matchAll(/^(.+)\n→ (.+)$/gm)]
+        .map(([, asked, said]) => `- ${asked} ${said}`)
+        .join("\n"),
+    },
+  }));
 }
 
 function chosenHeadline({ results }) {

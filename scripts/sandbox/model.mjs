@@ -102,3 +102,17 @@ export const call = {
       ],
     }),
 };
+
+/** The cue of every message of an interview. */
+export const INTERVIEW = "Reply as round ";
+
+/** A well-formed reply to an interview's message. `sections` maps headings to their text. */
+export function roundReply(
+  { prompt },
+  { note = "Noted.", sections = {}, questions = [], ...more } = {},
+) {
+  const round = Number(/Reply as round (\d+)/.exec(prompt)[1]);
+  const written = Object.entries(sections).map(([heading, text]) => `## ${heading}\n\n${text}`);
+  const block = `\`\`\`agency-round\n${JSON.stringify({ round, questions, ...more })}\n\`\`\``;
+  return { text: [note, ...written, block].join("\n\n") };
+}

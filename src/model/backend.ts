@@ -35,6 +35,8 @@ export interface Input {
   readonly attachments: readonly Attachment[];
   readonly delivery: Delivery;
   readonly tag: Tag;
+  /** However often, and from however many windows, this key is submitted, it is admitted once. */
+  readonly once: boolean;
 }
 
 export interface Page<T> {

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { turnSchema } from "./interview";
 import type { Outcome } from "./session";
 
 /** Carried by everything that we send: finds it after a lost reply, and shows where it came from. */
@@ -7,6 +8,7 @@ export const tagSchema = z.looseObject({
   key: z.string(),
   origin: z.string(),
   agent: z.string(),
+  turn: z.optional(turnSchema),
 });
 export type Tag = z.infer<typeof tagSchema>;
 

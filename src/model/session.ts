@@ -11,6 +11,9 @@ export const markSchema = z.looseObject({
   identity: z.optional(z.record(z.string(), z.string())),
   /** The `forkOf` of the session that this mark was written for. */
   forkOf: z.optional(z.string()),
+  interview: z.optional(z.object({ file: z.string() })),
+  /** The user's message whose one automatic nudge is spent. */
+  nudged: z.optional(z.string()),
 });
 export type Mark = z.infer<typeof markSchema>;
 

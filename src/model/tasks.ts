@@ -18,6 +18,8 @@ export interface Task extends Omit<Progress, "state"> {
   /** The agent that really runs, or would run next. */
   readonly agent?: string;
   readonly pinned?: string;
+  /** Of an interview: the latest round that was asked for, or 0 while that is not known. */
+  readonly round?: number;
   readonly cost: number;
   readonly unread: boolean;
   readonly archived: boolean;
@@ -83,6 +85,7 @@ export class Tasks {
       started: session.busyAt,
       agent: realAgent(record),
       pinned: ownMark(session)?.agent,
+      round: ownMark(session)?.interview && roundOf(record),
       cost: family.reduce((total, member) => total + member.session.cost, 0),
       unread: finished && !session.parentId && (session.idleAt ?? 0) > (session.viewedAt ?? 0),
       archived: session.archived,
@@ -105,6 +108,13 @@ function familyProgress(
   if (record.running) return liveProgress(record);
   if (family.some(({ running }) => running)) return { state: "running" };
   return restingProgress(record) ?? { state: "idle" };
+}
+
+function roundOf({ outline }: SessionRecord): number {
+  const rounds = outline.map((message) =>
+    message.kind === "user" ? message.tag?.turn?.round : undefined,
+  );
+  return rounds.findLast(Boolean) ?? 0;
 }
 
 /** A step can run as another agent than the session names, and then the step is the truth. */

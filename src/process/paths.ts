@@ -21,3 +21,8 @@ export function isWithin(
   const steps = paths.relative(folder, path);
   return steps.split(paths.sep)[0] !== ".." && !paths.isAbsolute(steps);
 }
+
+/** The real path of a file, or the path as it is if there is no such file. */
+export function canonicalFile(path: string): Promise<string> {
+  return realpath(path).catch(() => path);
+}

@@ -1,6 +1,9 @@
 // The arguments of the public commands. Keybindings and other extensions rely on these shapes.
+import * as vscode from "vscode";
 import * as z from "zod/mini";
+import { submissionSchemas, type InterviewSubmission } from "../model/interview";
 import { Problem } from "../model/problem";
+import { TreeNode } from "./tree/nodes";
 
 const name = z.string().check(z.minLength(1));
 
@@ -22,6 +25,34 @@ export const promptArgument = z.strictObject({
   agent: z.optional(name),
   delivery: z.optional(z.enum(["steer", "queue"])),
 });
+
+export const interviewArgument = z.strictObject({
+  idea: z.optional(z.string()),
+  file: z.optional(name),
+  directory: z.optional(name),
+  agent: z.optional(name),
+});
+
+const submissionHead = z.looseObject({
+  sessionId: name,
+  kind: z.enum(["answers", "chat", "comment", "nudge"]),
+});
+
+export function parseSubmission(argument: unknown): {
+  sessionId: string;
+  submission: InterviewSubmission;
+} {
+  const { sessionId, ...rest } = parseArgument(submissionHead, argument);
+  return { sessionId, submission: parseArgument(submissionSchemas[rest.kind], rest) };
+}
+
+/**
+ * Menus pass the row or the tab that was clicked, which is not an argument in the public sense. For a
+ * row whose parent is just being redrawn the editor passes `null`, and the command then has to ask.
+ */
+export function isArgument(argument: unknown): boolean {
+  return argument != null && !(argument instanceof TreeNode) && !(argument instanceof vscode.Uri);
+}
 
 function describe(issue: z.core.$ZodIssue): string {
   const subject = issue.path.length > 0 ? `"${issue.path.join(".")}"` : "it";

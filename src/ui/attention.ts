@@ -112,11 +112,14 @@ export class Attention implements vscode.Disposable {
     });
   }
 
-  private tellEnded({ id: sessionId, title, state, reason }: Task): void {
+  private tellEnded({ id: sessionId, title, state, reason, round }: Task): void {
     if (!vscode.workspace.getConfiguration("agency").get<boolean>("notifyWhenFinished")) return;
     const name = oneLine(title, 60);
-    const offers = { Open: () => this.panels.open({ sessionId }) };
-    if (state === "done") notify("info", `${name} has finished.`, offers);
+    const offers = {
+      Open: () => vscode.commands.executeCommand("agency.openSession", { sessionId }),
+    };
+    const ended = round ? `${name}: round ${round} has ended.` : `${name} has finished.`;
+    if (state === "done") notify("info", ended, offers);
     else
       notify("error", listFacts([`${name} has failed`, reason && oneLine(reason)], ": "), offers);
   }

@@ -3,9 +3,16 @@ import type { Core } from "../core";
 import { messageOf } from "../model/problem";
 import { newWorkKey } from "../work/drafts";
 import { attempt, resultOf, succeeded, type Result } from "../work/result";
-import { parseArgument, promptArgument, sessionArgument, startArgument } from "./arguments";
+import {
+  isArgument,
+  parseArgument,
+  promptArgument,
+  sessionArgument,
+  startArgument,
+} from "./arguments";
 import type { Attention } from "./attention";
 import type { Documents } from "./documents";
+import { interviewCommands } from "./interview/interview-commands";
 import type { Panels } from "./panel/panels";
 import { commandOf } from "./panel/view";
 import { report } from "./report";
@@ -30,17 +37,9 @@ export interface Views {
   readonly log: vscode.LogOutputChannel;
 }
 
-type Command = (argument: unknown) => Promise<Result | void> | void;
+type Command = (argument: unknown, more: unknown) => Promise<Result | void> | void;
 
 const cancelled: Result = { status: "cancelled" };
-
-/**
- * Menus pass the row or the tab that was clicked, which is not an argument in the public sense. For a
- * row whose parent is just being redrawn the editor passes `null`, and the command then has to ask.
- */
-function isArgument(argument: unknown): boolean {
-  return argument != null && !(argument instanceof TreeNode) && !(argument instanceof vscode.Uri);
-}
 
 export function registerCommands(core: Core, views: Views): vscode.Disposable {
   const { service, store, tasks, sessions, drafts, outbox } = core;
@@ -142,6 +141,7 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
         ? startWork.withArgument(parseArgument(startArgument, argument))
         : startWork.interactive(),
     "agency.sendPrompt": sendPrompt,
+    ...interviewCommands(core, panels, startWork),
     "agency.answer": answer,
     "agency.addSelection": addSelection,
     "agency.nextWaiting": () => attention.goToNext(),
@@ -164,10 +164,10 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
 
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([id, command]) =>
-      vscode.commands.registerCommand(id, async (argument: unknown) => {
+      vscode.commands.registerCommand(id, async (argument: unknown, more: unknown) => {
         let result: Result;
         try {
-          result = (await command(argument)) ?? { status: "done" };
+          result = (await command(argument, more)) ?? { status: "done" };
         } catch (error) {
           result = report(resultOf(error));
         }

@@ -28,9 +28,16 @@ export class Documents implements vscode.Disposable {
     const before = await readFile(resolve(directory, file), "utf8").catch(() => "");
     const after = patched(before, patch);
     if (after === false) return this.showText(`${name}.diff`, patch);
+    await this.showDiff(name, "proposed edit", { before, after });
+  }
+
+  async showDiff(
+    name: string,
+    what: string,
+    { before, after }: { before: string; after: string },
+  ): Promise<void> {
     const sides = [this.uriFor(name, before), this.uriFor(name, after)];
-    const title = `${name} (proposed edit)`;
-    await vscode.commands.executeCommand("vscode.diff", ...sides, title, {
+    await vscode.commands.executeCommand("vscode.diff", ...sides, `${name} (${what})`, {
       viewColumn: besidePanel(),
     });
   }

@@ -49,3 +49,7 @@ export function report(result: Result, offers: Offers = {}): Result {
   notify(level, message, { ...(remedy && remedies[remedy]), ...offers });
   return result;
 }
+
+export function copyOffer(prompt: string | undefined): Offers {
+  return prompt?.trim() ? { "Copy Prompt": () => vscode.env.clipboard.writeText(prompt) } : {};
+}

@@ -1,11 +1,8 @@
 import * as vscode from "vscode";
+import { textAttachment } from "../model/attachment";
 import type { Attachment } from "../model/backend";
 import { plural } from "../model/format";
 import { Problem } from "../model/problem";
-
-function textAttachment(name: string, text: string): Attachment {
-  return { name, uri: `data:text/plain;base64,${Buffer.from(text).toString("base64")}` };
-}
 
 /**
  * The editor's selection, or its whole file, and the problems reported there. The text is the

@@ -5,6 +5,7 @@ import { oneLine, plural } from "../model/format";
 import { titleOf } from "../model/session";
 import { hasDrifted, type Task } from "../model/tasks";
 import { attempt, type Result } from "../work/result";
+import { showInterview } from "./interview/interview-commands";
 import type { Panels } from "./panel/panels";
 import { notify, report } from "./report";
 import { openInTui } from "./terminals";
@@ -21,12 +22,13 @@ export interface SessionCommand {
 
 /** The commands that act on one session. */
 export function sessionCommands(core: Core, panels: Panels): Record<string, SessionCommand> {
-  const { store, sessions, tasks, outbox } = core;
+  const { store, sessions, tasks } = core;
 
   const open = (sessionId: string): Promise<Result> =>
     attempt(sessionId, async () => {
       if (!store.get(sessionId)) await sessions.load(sessionId);
-      panels.open({ sessionId });
+      if (core.interviews.fileOf(sessionId)) await showInterview(core, panels, sessionId);
+      else panels.open({ sessionId });
     });
 
   const settleDrift = (choice: "restore" | "keep") => async (sessionId: string) => {
@@ -70,7 +72,6 @@ export function sessionCommands(core: Core, panels: Panels): Record<string, Sess
       "Delete",
     );
     if (!confirmed) return { status: "cancelled", sessionId };
-    outbox.cancelHeld(sessionId);
     return sessions.remove(sessionId);
   }
 
@@ -85,7 +86,7 @@ export function sessionCommands(core: Core, panels: Panels): Record<string, Sess
       ask: "Stop",
       liveCards: true,
       offers: ({ state }) => isLive(state),
-      run: (id) => outbox.stop(id),
+      run: (id) => sessions.stop(id),
     },
     "agency.openInTui": {
       ask: "Open in OpenCode TUI",

@@ -24,6 +24,7 @@ export async function showMenu({ store, tasks }: Core, current: Task | undefined
         entry(`$(pin) Keep ${noIcons(task.agent ?? "")}`, "agency.keepAgent", task),
       ],
     entry("$(add) Start Agency Work", "agency.startWork"),
+    entry("$(notebook) Start Interview", "agency.startInterview"),
     !connected && entry("$(plug) Connect to OpenCode", "agency.connect"),
     task && entry("$(comment-discussion) Open Session", "agency.openSession", task),
     task && isLive(task.state) && entry("$(debug-stop) Stop", "agency.stop", task),

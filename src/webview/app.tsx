@@ -3,6 +3,8 @@ import { useEffect } from "preact/hooks";
 import { Banners } from "./banners";
 import { Composer } from "./composer/composer";
 import { Header } from "./header";
+import { showTranscript } from "./round/actions";
+import { Interview, InterviewTabs } from "./round/interview";
 import { Requests } from "./requests/requests";
 import { focusRequests, subjectKey, view } from "./state";
 import { Transcript } from "./transcript/transcript";
@@ -20,11 +22,17 @@ export function App(): VNode | null {
     if (settled && focusRequests.value > 0) takeFocus();
   }, [settled, focusRequests.value]);
   if (!current) return null;
+  const { interview } = current;
   return (
     <>
       <Header view={current} />
       <main>
-        <Transcript key={subjectKey.value} />
+        {interview && <InterviewTabs interview={interview} />}
+        {interview && !showTranscript.value ? (
+          <Interview view={current} interview={interview} />
+        ) : (
+          <Transcript key={subjectKey.value} />
+        )}
         <div class="dock">
           <Requests view={current} />
           <Banners view={current} />

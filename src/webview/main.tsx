@@ -3,6 +3,7 @@ import "./styles/base.css";
 import "./styles/transcript.css";
 import "./styles/markdown.css";
 import "./styles/dock.css";
+import "./styles/interview.css";
 import { render } from "preact";
 import { App } from "./app";
 import { tell } from "./host";

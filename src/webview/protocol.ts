@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { Agent, Attachment, Model, SlashCommand } from "../model/backend";
 import { draftSchema, entriesSchema, type Draft, type Entries } from "../model/draft";
 import type { DraftEdit } from "../model/draft-edit";
+import type { InterviewView } from "../model/interview";
 import type { Delivery } from "../model/message";
 import type { Row } from "../model/rows";
 import type { Task } from "../model/tasks";
@@ -18,6 +19,7 @@ export interface View {
   readonly title: string;
   /** Absent for new work, and until the session has been read. */
   readonly task?: Task;
+  readonly interview?: InterviewView;
   readonly phase: "new" | "loading" | "ready" | "deleted";
   /** Agency generates the prompt, so there need be none to add. */
   readonly promptOptional?: boolean;
@@ -58,7 +60,7 @@ export interface Catalog {
 
 export type ToPanel =
   | { type: "show"; subject: Subject; draft: Draft; history: string[] }
-  | { type: "view"; view: View; entries: Record<string, Entries> }
+  | { type: "view"; view: View; entries: Record<string, Entries>; answers: Record<string, string> }
   /** `order` is left out while it is unchanged. */
   | { type: "rows"; order?: string[]; changed: Row[] }
   | { type: "catalog"; catalog: Catalog }
@@ -78,6 +80,21 @@ const reply = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("allow"), scope: z.enum(["once", "always"]) }),
   z.object({ kind: z.literal("reject"), reason: z.optional(z.string()) }),
 ]);
+
+const interviewIntent = z.discriminatedUnion("do", [
+  z.object({
+    do: z.literal("submit"),
+    action: z.enum(["answers", "message", "more", "finish", "retry"]),
+    round: z.number(),
+    hold: z.boolean(),
+  }),
+  z.object({ do: z.literal("type"), question: z.string(), text: z.string() }),
+  z.object({ do: z.enum(["showRound", "toggleRound"]), round: z.number() }),
+  z.object({ do: z.literal("showProposal"), heading: z.string() }),
+  z.object({ do: z.literal("settleProposal"), heading: z.string(), accept: z.boolean() }),
+  z.object({ do: z.enum(["cancelHeld", "startWork"]) }),
+]);
+export type InterviewIntent = z.infer<typeof interviewIntent>;
 
 export const fromPanelSchema = z.discriminatedUnion("type", [
   /** Sent on every load: the editor discards a hidden panel's page. */
@@ -99,6 +116,7 @@ export const fromPanelSchema = z.discriminatedUnion("type", [
   message("openFile", { path: z.string(), line: z.optional(z.number()) }),
   message("findFiles", { query: z.string() }),
   message("addSelection", {}),
+  message("interview", { intent: interviewIntent }),
   message("copy", { text: z.string() }),
 ]);
 export type FromPanel = z.infer<typeof fromPanelSchema>;

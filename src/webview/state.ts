@@ -14,6 +14,8 @@ export const catalog = signal<Catalog | undefined>(undefined);
 export const draft = signal<Draft>(emptyDraft);
 export const history = signal<readonly string[]>([]);
 export const entries = signal<Readonly<Record<string, Entries>>>({});
+/** An interview's unsent answers, by question. */
+export const roundAnswers = signal<Readonly<Record<string, string>>>({});
 export const foundFiles = signal<{ query: string; files: readonly Attachment[] } | undefined>(
   undefined,
 );
@@ -72,6 +74,7 @@ export function receive(message: ToPanel): void {
         now.value = Date.now();
         // What was entered here is newer than the host's copy.
         entries.value = { ...message.entries, ...entries.value };
+        roundAnswers.value = { ...message.answers, ...roundAnswers.value };
         break;
       case "rows":
         for (const row of message.changed) {

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import { findWorkbase, placeOf, type Place, type Workbase } from "../agency/workbase";
 import { Problem } from "../model/problem";
 import { canonicalDirectory } from "../process/paths";
@@ -33,4 +34,12 @@ export async function destinationOf(work: {
     );
   }
   return { directory: real, target: { workbase, place } };
+}
+
+/** Whether the file is an epic's, task's or phase's own document, which is Agency's to change. */
+export async function isAgencyDocument(path: string): Promise<boolean> {
+  return (
+    /^(EPIC|TASK|PHASE)\.md$/i.test(basename(path)) &&
+    (await findWorkbase(dirname(path))) !== undefined
+  );
 }

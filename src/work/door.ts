@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Attachment, Backend, Input, Service } from "../model/backend";
+import type { Backend, Input, Service } from "../model/backend";
 import { oneLine } from "../model/format";
-import type { Delivery, Message } from "../model/message";
+import type { Message } from "../model/message";
 import { messageOf, Problem, ServiceError } from "../model/problem";
 import { summaryOf } from "../model/request";
 import { ownMark, type Mark, type Session } from "../model/session";
@@ -11,35 +11,22 @@ import { chooseAgent, listAgents, serviceDefault } from "./agents";
 import type { Environments } from "./environments";
 import { askPending, type Pending } from "./gate";
 import { Lanes } from "./lanes";
+import {
+  blocked,
+  gateRefusal,
+  isStrict,
+  refuseIfOvertaken,
+  refuseUnsafeSwitch,
+  requestRefusal,
+} from "./refusals";
 import { attempt, resultOf, type Result } from "./result";
-
-/** Who a session is to work as. */
-export interface Assignment {
-  readonly sessionId: string;
-  readonly agent: string;
-  readonly model?: string;
-  /** Makes the session ours. Without an identity it keeps the one it has. */
-  readonly claim?: { readonly identity?: Mark["identity"] };
-  /** Selects the agent even if the session names it already, for when a step ran as another. */
-  readonly reselect?: boolean;
-}
+import type { Assignment, Submission } from "./submission";
 
 interface Situation {
   readonly session: Session;
   readonly pending: Pending;
   /** The agent that the session's next step would run as. */
   readonly current: string | undefined;
-}
-
-export interface Submission extends Assignment {
-  readonly text: string;
-  readonly origin: "launch" | "composer" | "command";
-  readonly attachments?: readonly Attachment[];
-  readonly delivery?: Delivery;
-  /** A slash command's name. `text` is then its arguments. */
-  readonly command?: string;
-  /** Honoured until the input is on its way. */
-  readonly signal?: AbortSignal;
 }
 
 /** A request that is still in flight is in neither the inbox nor the history, for up to 0.7 s. */
@@ -60,20 +47,24 @@ export class Door {
   ) {}
 
   admit(submission: Submission): Promise<Result> {
-    const { sessionId, text, attachments = [], command } = submission;
+    const { sessionId, text, attachments = [], command, follows } = submission;
     return this.lanes.run(sessionId, async () => {
       try {
         if (!text.trim() && attachments.length === 0 && !command) {
           throw new Problem("The prompt is empty. Say what the agent should do.");
         }
-        const backend = await this.service.ensure();
+        // Automatic input never starts a service that the user has stopped.
+        const backend = follows ? this.service.current() : await this.service.ensure();
         const situation = await this.inspect(backend, submission);
         const { pending } = situation;
-        refuseIfBlocked(submission, pending);
+        const refusal = gateRefusal(submission, pending);
+        if (refusal) throw refusal;
+        if (follows) await refuseIfOvertaken(backend, sessionId, follows, pending);
         submission.signal?.throwIfAborted();
         await this.prepare(backend, situation, submission);
         submission.signal?.throwIfAborted();
-        const result = await this.submit(backend, submission);
+        await submission.beforeSending?.();
+        const result = await this.submit(backend, situation, submission);
         const [waiting] = pending.below;
         if (!waiting || result.status !== "admitted") return result;
         return {
@@ -84,6 +75,13 @@ export class Door {
         return resultOf(error, sessionId);
       }
     });
+  }
+
+  /** What the gate would say to an interview's input now, if it would refuse it. */
+  async obstacle(sessionId: string, agent: string): Promise<Result | undefined> {
+    const { pending } = await this.inspect(this.service.current(), { sessionId, agent });
+    const refusal = gateRefusal({ origin: "interview" }, pending);
+    return refusal && resultOf(refusal, sessionId);
   }
 
   /** Everything that admission does, short of sending anything. */
@@ -130,78 +128,65 @@ export class Door {
   }
 
   /** Step 5: once, whatever happens to the reply. */
-  private async submit(backend: Backend, submission: Submission): Promise<Result> {
-    const {
-      sessionId,
-      text,
-      attachments = [],
-      delivery = "steer",
-      origin,
-      agent,
-      command,
-    } = submission;
-    const key = randomUUID();
-    const input: Input = { text, attachments, delivery, tag: { version: 1, key, origin, agent } };
+  private async submit(
+    backend: Backend,
+    { session, pending }: Situation,
+    submission: Submission,
+  ): Promise<Result> {
+    const { sessionId, text, attachments = [], delivery = "steer" } = submission;
+    const { origin, agent, command, turn, follows } = submission;
+    // Two windows derive the same key and id, and the service admits that id once.
+    const key = follows ? `${origin}:${follows}` : randomUUID();
+    const tag = { version: 1, key, origin, agent, turn } as const;
+    const input: Input = { text, attachments, delivery, tag, once: follows !== undefined };
+    const unconfirmed = (error: unknown): Result => {
+      const message = `${messageOf(error)} It may still have arrived, so it was not sent again. Check the transcript before you resend.`;
+      return { status: "unconfirmed", sessionId, key: command ? undefined : key, message };
+    };
+    let messageId: string | undefined;
     try {
-      await (command
-        ? backend.submitCommand(sessionId, command, input)
-        : backend.submit(sessionId, input));
+      if (command) await backend.submitCommand(sessionId, command, input);
+      else messageId = await backend.submit(sessionId, input);
     } catch (error) {
       if (error instanceof ServiceError && error.reason !== "lost") throw error;
-      if (command || !(await this.turnsUp(backend, sessionId, key))) {
-        const message = `${messageOf(error)} It may still have arrived, so it was not sent again. Check the transcript before you resend.`;
-        return { status: "unconfirmed", sessionId, key: command ? undefined : key, message };
+      messageId = command ? undefined : await this.find(backend, sessionId, key);
+      if (!messageId) return unconfirmed(error);
+    }
+
+    // No client can stop a question from being asked between its check and its send. Where that can
+    // happen, it looks again, and takes the input back if the model does not have it yet.
+    if (messageId && (isStrict(submission) || pending.running)) {
+      const now = await askPending(backend, this.store, session).catch(() => undefined);
+      const refusal = now && requestRefusal(submission, now);
+      try {
+        if (refusal && (await backend.takeBack(sessionId, messageId)))
+          return resultOf(refusal, sessionId);
+      } catch (error) {
+        return unconfirmed(error);
       }
     }
     return { status: "admitted", sessionId, key };
   }
 
-  private async turnsUp(backend: Backend, sessionId: string, key: string): Promise<boolean> {
+  /** The id of the message with that key. */
+  private async find(
+    backend: Backend,
+    sessionId: string,
+    key: string,
+  ): Promise<string | undefined> {
     for (const pause of searchPauses) {
       await sleep(pause);
       try {
         // The inbox first: read the other way round, an item delivered in between is in neither.
-        const queued = await backend.inbox(sessionId);
-        if (queued.map(({ message }) => message).some(hasKey(key))) return true;
-        if ((await backend.messages(sessionId, 50)).items.some(hasKey(key))) return true;
+        const queued = (await backend.inbox(sessionId)).map(({ message }) => message);
+        const found =
+          queued.find(hasKey(key)) ??
+          (await backend.messages(sessionId, 50)).items.find(hasKey(key));
+        if (found) return found.id;
       } catch {
         // Not knowing is the same as not having found it.
       }
     }
-    return false;
-  }
-}
-
-function blocked(message: string): Problem {
-  return new Problem(message, { blocked: true });
-}
-
-function refuseIfBlocked({ command }: Submission, { own: [request], running }: Pending): void {
-  if (request) {
-    throw blocked(
-      `The agent is waiting for you: ${oneLine(summaryOf(request))} — answer or dismiss that first.`,
-    );
-  }
-  // A command can switch the agent at once, even when it is queued.
-  if (command && running) throw blocked(`/${command} can run once this turn has ended.`);
-}
-
-/** A switch takes over a running turn at its next step, and input that is still queued. */
-async function refuseUnsafeSwitch(
-  backend: Backend,
-  sessionId: string,
-  { running }: Pending,
-  from: string | undefined,
-  to: string,
-): Promise<void> {
-  if (running)
-    throw blocked(`A turn is running as ${from}. Wait for it or stop it, then change to ${to}.`);
-  for (const { message } of await backend.inbox(sessionId)) {
-    const meantFor = message.kind === "user" ? message.tag?.agent : undefined;
-    if (meantFor && meantFor !== to) {
-      throw blocked(
-        `A message for ${meantFor} is still queued. Take it back, then change to ${to}.`,
-      );
-    }
+    return undefined;
   }
 }

@@ -7,6 +7,7 @@ import type { Store } from "../model/store";
 
 export interface Pending {
   readonly running: boolean;
+  readonly runningBelow: boolean;
   readonly own: readonly Request[];
   /** Those of descendants. A parent's own list does not have them. */
   readonly below: readonly Request[];
@@ -38,6 +39,7 @@ export async function askPending(
   const there = await Promise.all([...elsewhere].map((directory) => backend.requests(directory)));
   return {
     running: running.has(session.id),
+    runningBelow: active.length > 0,
     own: here.filter(({ sessionId }) => sessionId === session.id),
     below: await onlyBelow([...here, ...there.flat()], ({ sessionId }) => sessionId),
   };

@@ -4,10 +4,10 @@ import type { Draft } from "../model/draft";
 import type { Delivery } from "../model/message";
 import { Problem } from "../model/problem";
 import type { Store } from "../model/store";
-import type { Submission } from "./door";
 import type { Drafts } from "./drafts";
 import { attempt, resultOf, type Result } from "./result";
 import type { Sessions } from "./sessions";
+import type { Prompt } from "./submission";
 
 /** `/name arguments`, if the service has that command. Anything else is text: it may be a path. */
 export async function readCommand(
@@ -32,7 +32,10 @@ export class Outbox {
     private readonly service: Service,
     private readonly sessions: Sessions,
     private readonly drafts: Drafts,
-  ) {}
+  ) {
+    // A held draft must not restart what the user has stopped.
+    sessions.onStop((sessionId) => this.cancelHeld(sessionId));
+  }
 
   /** Sends the session's draft. */
   async sendDraft(
@@ -54,7 +57,7 @@ export class Outbox {
   }
 
   /** Sends text that was not typed in the composer. */
-  async sendText(input: Pick<Submission, "sessionId" | "text" | "delivery"> & { agent?: string }) {
+  async sendText(input: Pick<Prompt, "sessionId" | "text" | "delivery" | "agent">) {
     const { sessionId, text } = input;
     const draft = { text, attachments: [] };
     const result = await this.sessions.send({ ...input, origin: "command" });
@@ -138,13 +141,7 @@ export class Outbox {
     });
   }
 
-  /** A held draft must not restart what the user has stopped. */
-  stop(sessionId: string): Promise<Result> {
-    this.cancelHeld(sessionId);
-    return this.sessions.stop(sessionId);
-  }
-
-  private async send(input: Parameters<Sessions["send"]>[0], draft: Draft): Promise<Result> {
+  private async send(input: Prompt, draft: Draft): Promise<Result> {
     const result = await this.sessions.send(input);
     if (result.status === "admitted") {
       this.drafts.remember(draft.text);

@@ -5,14 +5,17 @@ import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
 import type { Task } from "../model/tasks";
 import { chooseAgent, listAgents, serviceDefault } from "./agents";
-import type { Door, Submission } from "./door";
+import type { Door } from "./door";
 import { attempt, resultOf, type Result } from "./result";
 import { stopFamily } from "./stop";
+import type { Prompt } from "./submission";
 
 export type DriftChoice = "restore" | "stopAndRestore" | "keep";
 
 /** What a user does to a session that exists. */
 export class Sessions {
+  private readonly stopListeners: ((sessionId: string) => void)[] = [];
+
   constructor(
     private readonly store: Store,
     private readonly service: Service,
@@ -30,7 +33,7 @@ export class Sessions {
   }
 
   /** With no agent named, input goes under the pin, else under the session's own agent. */
-  async send(input: Omit<Submission, "agent"> & { agent?: string }): Promise<Result> {
+  async send(input: Prompt): Promise<Result> {
     try {
       const agent = input.agent || (await this.standingAgent(input.sessionId));
       return await this.door.admit({ ...input, agent });
@@ -39,7 +42,13 @@ export class Sessions {
     }
   }
 
+  /** Tells of a stop before it begins, so that whatever waits to be sent can stand down. */
+  onStop(listener: (sessionId: string) => void): void {
+    this.stopListeners.push(listener);
+  }
+
   stop(sessionId: string): Promise<Result> {
+    for (const listener of this.stopListeners) listener(sessionId);
     return attempt(sessionId, async () => {
       await this.load(sessionId);
       const family = () => this.store.family(sessionId).map(({ session }) => session.id);

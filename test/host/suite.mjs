@@ -6,7 +6,7 @@ const command = (id, argument) => vscode.commands.executeCommand(`agency.${id}`,
 
 async function until(condition) {
   const deadline = Date.now() + 20_000;
-  while (!condition()) {
+  while (!(await condition())) {
     assert.ok(Date.now() < deadline, `Timed out waiting for ${condition}`);
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
@@ -39,6 +39,17 @@ const tests = {
       ["startWork", {}, /prompt is empty/],
       ["startWork", { prompt: "x", directory: "missing" }, /does not exist/],
       ["sendPrompt", { sessionId: "ses_x", text: "x", delivery: "now" }, /one of steer, queue/],
+      ["startInterview", { idea: "" }, /idea is empty/],
+      [
+        "submitInterview",
+        { sessionId: "ses_x", kind: "shout" },
+        /one of answers, chat, comment, nudge/,
+      ],
+      [
+        "submitInterview",
+        { sessionId: "ses_x", kind: "comment", text: "x" },
+        /"section" must be a string/,
+      ],
       ["openSession", {}, /"sessionId" must be a string/],
       ["stop", { sessionId: "" }, /must not be empty/],
     ]) {
@@ -73,6 +84,23 @@ const tests = {
       status: "done",
       sessionId,
     });
+  },
+
+  async "startInterview opens its spec, and submitInterview takes only an interview"() {
+    const started = await command("startInterview", { idea: "Gift cards" });
+    assert.equal(started.status, "admitted");
+    await until(() =>
+      vscode.window.visibleTextEditors.some(({ document }) =>
+        document.fileName.endsWith("specs/gift-cards.md"),
+      ),
+    );
+    assert.match(
+      (await command("submitInterview", { sessionId, kind: "chat", text: "x" })).message,
+      /not an interview/,
+    );
+    await command("stop", { sessionId: started.sessionId });
+    const nudge = { sessionId: started.sessionId, kind: "nudge", action: "more" };
+    await until(async () => (await command("submitInterview", nudge)).status === "admitted");
   },
 
   async "an unknown session or agent fails"() {

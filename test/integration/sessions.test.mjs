@@ -123,7 +123,7 @@ test("a held draft is not sent when the user stops the session", async () => {
   const [id] = await waitingSession(window);
   window.drafts.save(id, typed("never mind"));
   const sent = window.outbox.sendAfterAnswer(id, "steer");
-  await window.outbox.stop(id);
+  await window.sessions.stop(id);
   expect(await sent).toMatchObject({ status: "cancelled" });
   expect([await s.truth.prompts(id), window.drafts.get(id).text]).toEqual([
     ["ask me"],

@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
 import { createCore } from "../../src/core";
+import { diskFiles } from "../../src/process/disk-files";
 import { startProxy } from "../support/proxy.mjs";
 import { observe } from "../support/service.mjs";
 import { memoryStorage } from "../support/storage.mjs";
@@ -15,6 +16,7 @@ export async function openWindow(box, options = {}) {
   const core = createCore({
     env: { ...box.env, ...options.env },
     storage,
+    files: diskFiles,
     folders: () => [folder],
     settings: () => options.settings ?? {},
     log: (message) => log.push(message),

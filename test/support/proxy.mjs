@@ -11,6 +11,7 @@ export async function startProxy(box) {
   const streams = new Set();
   const faults = [];
   const seen = [];
+  const hooks = [];
   let mute = false;
 
   const server = createServer(async (request, response) => {
@@ -23,6 +24,7 @@ export async function startProxy(box) {
       response.destroy();
       await fault.until;
     }
+    for (const { pattern, hook } of hooks) if (pattern.test(line)) await hook();
     const { method, headers } = request;
     const upstream = forward(new URL(request.url, registered.url), { method, headers }, (reply) => {
       if (fault) return reply.resume().on("end", () => response.destroy());
@@ -52,6 +54,8 @@ export async function startProxy(box) {
     loseReply: (pattern) => faults.push({ kind: "lose", pattern }),
     /** The connection breaks at once, and the request arrives when `until` resolves. */
     deliverLate: (pattern, until) => faults.push({ kind: "late", pattern, until }),
+    /** Runs `hook` while the request is on its way. */
+    before: (pattern, hook) => hooks.push({ pattern, hook }),
     /** The event stream stays open and carries nothing. */
     loseEvents: () => (mute = true),
     cutEvents() {
@@ -59,7 +63,7 @@ export async function startProxy(box) {
       for (const stream of streams) stream.destroy();
     },
     heal() {
-      faults.length = 0;
+      faults.length = hooks.length = 0;
       mute = false;
     },
     close() {

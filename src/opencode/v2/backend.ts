@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { OpenCode, type SessionMetadata, type SessionsResponse } from "@opencode/client";
 import type { Backend, Input, Page } from "../../model/backend";
 import { ServiceError, unlessMissing } from "../../model/problem";
@@ -220,7 +221,14 @@ export function createV2Backend({ url, headers, version }: Address): Backend {
         sessions.switchModel({ sessionID, model: fromModelId(model) }, o),
       ),
     async submit(sessionID, input) {
-      const prompt = { ...body(sessionID, input), metadata: asMetadata(input.tag), resume: true };
+      const digest = createHash("sha256").update(`${sessionID} ${input.tag.key}`).digest("hex");
+      const id = input.once ? `msg_${digest.slice(0, 26)}` : undefined;
+      const prompt = {
+        ...body(sessionID, input),
+        id,
+        metadata: asMetadata(input.tag),
+        resume: true,
+      };
       return (await call("submit the prompt", (o) => sessions.prompt(prompt, o))).id;
     },
     submitCommand: (sessionID, name, input) =>

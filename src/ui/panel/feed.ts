@@ -19,7 +19,7 @@ export class Feed {
 
   private readonly sessionId?: string;
   private readonly transcript?: Transcript;
-  private readonly subscription: { dispose(): void };
+  private readonly subscriptions: { dispose(): void }[];
   private sentRows = new Map<string, Row>();
   private sentOrder?: string;
   private sentView = "";
@@ -37,12 +37,13 @@ export class Feed {
     const { store, transcripts } = core;
     const sessionId = (this.sessionId = "sessionId" in subject ? subject.sessionId : undefined);
     this.transcript = sessionId === undefined ? undefined : transcripts.hold(sessionId);
-    this.subscription = store.subscribe((notification) => {
+    const changes = store.subscribe((notification) => {
       if (notification.kind === "health") void this.load();
       else if (sessionId === undefined) return;
       else if (notification.kind === "text" && notification.sessionId !== sessionId) return;
       this.update();
     });
+    this.subscriptions = [changes, core.interviews.onChange(this.update)];
     this.push();
     void this.load();
   }
@@ -54,7 +55,7 @@ export class Feed {
   dispose(): void {
     this.disposed = true;
     clearTimeout(this.shellPoll);
-    this.subscription.dispose();
+    for (const subscription of this.subscriptions) subscription.dispose();
     this.update.dispose();
     this.transcript?.dispose();
   }
@@ -74,6 +75,7 @@ export class Feed {
       const [catalog] = await Promise.all([
         directory !== undefined && !session?.parentId && readCatalog(core, directory, newIn),
         session && core.service.track(session.id),
+        session && core.interviews.refresh(session.id),
       ]);
       if (catalog && !this.disposed) this.post({ type: "catalog", catalog });
     } catch (error) {
@@ -93,7 +95,12 @@ export class Feed {
       const entries = (view.task?.requests ?? []).map(
         ({ id }) => [id, core.drafts.entries(id) ?? {}] as const,
       );
-      this.post({ type: "view", view, entries: Object.fromEntries(entries) });
+      this.post({
+        type: "view",
+        view,
+        entries: Object.fromEntries(entries),
+        answers: core.desk.answers(this.sessionId ?? ""),
+      });
       this.onView(view);
     }
     const record = this.sessionId === undefined ? undefined : core.store.get(this.sessionId);

@@ -9,6 +9,7 @@ import { readCommand } from "../../work/outbox";
 import { attempt, type Result } from "../../work/result";
 import type { Documents } from "../documents";
 import { findFiles, openFile } from "../files";
+import { handleInterview } from "../interview/interview-intents";
 import { selectionContext } from "../selection";
 import type { Intent, IntentHandler, SessionPanel } from "./session-panel";
 
@@ -49,6 +50,9 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
       return panel.whileSending(() => startNew(panel, subject.directory, subject.target));
     }
     const { sessionId } = subject;
+    // The page knows that a session is an interview only once it has read the file.
+    if (core.interviews.fileOf(sessionId))
+      return panel.whileSending(() => core.desk.send(sessionId, "message", 0));
     if (when === "now") return panel.whileSending(() => outbox.sendDraft(sessionId, delivery));
     if (when === "dismissed") return panel.whileSending(() => outbox.dismissAndSend(sessionId));
     const held = outbox.sendAfterAnswer(sessionId, delivery);
@@ -79,7 +83,7 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
       case "open":
         return open(intent.sessionId);
       case "stop":
-        return outbox.stop(intent.sessionId);
+        return sessions.stop(intent.sessionId);
       case "send":
         return send(panel, intent);
       case "cancelHeld":
@@ -123,6 +127,8 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
         });
       case "addSelection":
         return drafts.add(panel.draftKey, { attachments: selectionContext() });
+      case "interview":
+        return handleInterview(core, documents, panel, intent.intent);
       case "copy":
         return vscode.env.clipboard.writeText(intent.text);
     }

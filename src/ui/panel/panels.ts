@@ -51,20 +51,16 @@ export class Panels implements vscode.Disposable {
   /** `reuse` is a panel to turn to the subject, unless it has one of its own. */
   open(
     target: { sessionId: string } | { directory: string; target?: string },
-    { reuse, preserveFocus = false }: { reuse?: SessionPanel; preserveFocus?: boolean } = {},
+    { reuse, viewColumn }: { reuse?: SessionPanel; viewColumn?: vscode.ViewColumn } = {},
   ): SessionPanel {
     const subject: Subject = { version: 1, ...target };
     const known = this.find(subject) ?? (reuse && this.panels.has(reuse) ? reuse : undefined);
-    const viewColumn = this.latest?.tab.viewColumn ?? vscode.ViewColumn.Active;
+    const column = viewColumn ?? this.latest?.tab.viewColumn ?? vscode.ViewColumn.Active;
     const panel =
-      known ??
-      this.adopt(
-        vscode.window.createWebviewPanel(viewType, "Agency", { viewColumn, preserveFocus }),
-        subject,
-      );
+      known ?? this.adopt(vscode.window.createWebviewPanel(viewType, "Agency", column), subject);
     known?.show(subject);
-    known?.tab.reveal(undefined, preserveFocus);
-    if (!preserveFocus) panel.focus();
+    known?.tab.reveal(viewColumn);
+    panel.focus();
     this.touch(panel);
     return panel;
   }

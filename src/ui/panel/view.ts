@@ -39,7 +39,7 @@ export function commandOf(store: Store, request: Request): string | undefined {
 
 /** What a panel shows around its transcript. */
 export function viewOf(
-  { store, tasks, outbox, drafts }: Core,
+  { store, tasks, outbox, drafts, interviews, desk }: Core,
   subject: Subject,
   loaded: boolean,
 ): Facts {
@@ -96,7 +96,8 @@ export function viewOf(
       ),
     model: session.model,
     contextTokens: measured?.kind === "assistant" ? measured.tokens : undefined,
-    held: outbox.isHeld(sessionId),
+    interview: interviews.view(sessionId),
+    held: outbox.isHeld(sessionId) || desk.isHeld(sessionId),
     unconfirmed: drafts.isInDoubt(sessionId),
   };
 }

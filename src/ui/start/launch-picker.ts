@@ -138,7 +138,10 @@ export async function pickLaunch(
   }
 }
 
-async function pickAgent(agents: readonly Agent[], current: string): Promise<string | undefined> {
+export async function pickAgent(
+  agents: readonly Agent[],
+  current: string,
+): Promise<string | undefined> {
   const items = selectable(agents).map(({ id, description }) => ({
     id,
     label: noIcons(id),

@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import * as vscode from "vscode";
 import { readWorkItems, type WorkItem } from "../../agency/graph";
 import { obstacle } from "../../agency/plan";
@@ -18,10 +18,19 @@ export interface Choice {
   readonly item?: WorkItem;
 }
 
-export function noFolder(): Problem {
+function noFolder(): Problem {
   return new Problem("No folder is open. Open the folder that the agent should work in.", {
     remedy: "open-folder",
   });
+}
+
+/** The directory that a command's argument means. */
+export function resolveDirectory(given: string | undefined): string {
+  const [first, ...others] = folderPaths();
+  if (given === undefined && first === undefined) throw noFolder();
+  if (given === undefined && others.length > 0)
+    throw new Problem('Several folders are open. Name one in "directory".');
+  return resolve(first ?? "", given ?? "");
 }
 
 export async function pickFolder(): Promise<string | undefined> {

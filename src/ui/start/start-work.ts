@@ -2,19 +2,17 @@ import { resolve } from "node:path";
 import * as vscode from "vscode";
 import { findWorkbase } from "../../agency/workbase";
 import type { Core } from "../../core";
-import { Problem } from "../../model/problem";
 import { canonicalDirectory } from "../../process/paths";
 import { newWorkKey } from "../../work/drafts";
 import type { Launch, Watcher } from "../../work/launch";
 import { attempt, resultOf, succeeded, type Result } from "../../work/result";
-import { folderPaths } from "../files";
 import type { Panels } from "../panel/panels";
 import type { SessionPanel } from "../panel/session-panel";
-import { report, type Offers } from "../report";
+import { copyOffer, report, type Offers } from "../report";
 import { runAgencyWork } from "../terminals";
 import { noLinks } from "../text";
 import { pickLaunch, readProspect } from "./launch-picker";
-import { noFolder, pickPlace, type Choice } from "./place-picker";
+import { pickPlace, resolveDirectory, type Choice } from "./place-picker";
 
 /** A launch that is over sooner than this needs no notification. */
 const progressDelay = 200;
@@ -30,26 +28,24 @@ export class StartWork {
     private readonly panels: () => Panels,
   ) {}
 
-  /** Asks for what it needs. Run again while it asks, it stays the one flow. */
-  interactive(): Promise<Result> {
+  /** Asks for what it needs, with `prompt` filled in. Run again while it asks, it stays the one flow. */
+  interactive(prompt?: string): Promise<Result> {
     if (this.asking) return this.asking;
-    const asked = this.ask().finally(() => (this.asking = undefined));
+    const asked = this.ask(prompt).finally(() => (this.asking = undefined));
     return (this.asking = asked.then((it) =>
       "status" in it ? it : this.launch(it, { typed: true }),
     ));
   }
 
   async withArgument({ directory, ...rest }: Partial<Launch>): Promise<Result> {
-    const folders = folderPaths();
-    const [first] = folders;
-    if (directory === undefined && folders.length !== 1) {
-      const several = new Problem('Several folders are open. Name one in "directory".');
-      return report(resultOf(first === undefined ? noFolder() : several), copyOffer(rest.prompt));
+    try {
+      return await this.launch(
+        { ...rest, directory: resolveDirectory(directory) },
+        { typed: false },
+      );
+    } catch (error) {
+      return report(resultOf(error), copyOffer(rest.prompt));
     }
-    return this.launch(
-      { ...rest, directory: resolve(first ?? "", directory ?? "") },
-      { typed: false },
-    );
   }
 
   /** `typed`: the prompt is the draft of new work, and stays there until a session has it. */
@@ -94,10 +90,11 @@ export class StartWork {
     return result;
   }
 
-  private async ask(): Promise<Launch | Result> {
+  private async ask(prompt: string | undefined): Promise<Launch | Result> {
     let choice: Choice | undefined;
     try {
       choice = await pickPlace(this.core);
+      if (choice && prompt) this.core.drafts.add(newWorkKey(choice), { text: prompt });
       return choice ? await this.askHow(choice) : { status: "cancelled" };
     } catch (error) {
       const text = choice && this.core.drafts.get(newWorkKey(choice)).text;
@@ -152,10 +149,6 @@ export class StartWork {
     };
     return { "Edit Prompt": edit };
   }
-}
-
-function copyOffer(prompt: string | undefined): Offers {
-  return prompt?.trim() ? { "Copy Prompt": () => vscode.env.clipboard.writeText(prompt) } : {};
 }
 
 async function withProgress(work: (watcher: Watcher) => Promise<Result>): Promise<Result> {

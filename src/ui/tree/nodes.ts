@@ -48,8 +48,10 @@ function taskItem(task: Task, now: number, connected: boolean): vscode.TreeItem 
   const label = oneLine(task.title);
   const drifted = hasDrifted(task);
   const agent = drifted ? `${task.agent} (pinned: ${task.pinned})` : task.agent;
+  const round = task.round === 0 ? "interview" : task.round !== undefined && `round ${task.round}`;
   const facts = [
     agent,
+    round,
     state,
     task.unread && "unread",
     duration,

@@ -5,6 +5,8 @@ import { hasDrifted } from "../../model/tasks";
 import { Banner } from "../banners";
 import { Button, Icon, IconButton, isComposing } from "../controls";
 import { tell } from "../host";
+import { submit } from "../round/actions";
+import { Gate } from "../round/gate";
 import type { View } from "../protocol";
 import { changeDraft, draft, outcome, working } from "../state";
 import { useHistory } from "./history";
@@ -74,7 +76,7 @@ function Attachments(): VNode | null {
 }
 
 export function Composer({ view }: { view: View }): VNode {
-  const { task, running, sending, phase } = view;
+  const { task, running, sending, phase, interview } = view;
   const { text, attachments, agent: picked } = draft.value;
   const box = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState(0);
@@ -93,10 +95,13 @@ export function Composer({ view }: { view: View }): VNode {
 
   const filled = text.trim() !== "" || attachments.length > 0;
   const blocked =
-    !view.offline && task?.requests.some(({ sessionId }) => sessionId === task.id) === true;
+    !interview &&
+    !view.offline &&
+    task?.requests.some(({ sessionId }) => sessionId === task.id) === true;
   const ready = (filled || view.promptOptional) && !blocked && !sending && phase !== "deleted";
   const send = (delivery: Delivery): void => {
     if (!ready) return;
+    if (interview) return submit("message");
     if (task && hasDrifted(task) && !picked) {
       outcome.value = {
         failed: true,
@@ -121,6 +126,7 @@ export function Composer({ view }: { view: View }): VNode {
   return (
     <>
       <Queue view={view} />
+      {interview && <Gate view={view} />}
       {blocked && <Blocked held={view.held} filled={filled} />}
       <div class="composer">
         {suggestions.list}
@@ -132,7 +138,9 @@ export function Composer({ view }: { view: View }): VNode {
           aria-controls={suggestions.active && "suggestions"}
           aria-activedescendant={suggestions.active}
           placeholder={
-            running && !blocked ? `Steer ${agent}, or queue with Alt+Enter` : `Message ${agent}`
+            running && !blocked && !interview
+              ? `Steer ${agent}, or queue with Alt+Enter`
+              : `Message ${agent}`
           }
           value={text}
           onInput={({ currentTarget }) => {
@@ -160,7 +168,7 @@ export function Composer({ view }: { view: View }): VNode {
                 onClick={() => tell({ type: "stop", sessionId: task.id })}
               />
             )}
-            {running && (
+            {running && !interview && (
               <IconButton
                 icon="list-ordered"
                 label="Queue for after this turn"

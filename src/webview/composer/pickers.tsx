@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { formatCost, formatTokens, listFacts } from "../../model/format";
+import { SectionPicker } from "../round/interview";
 import type { View } from "../protocol";
 import { catalog, changeDraft, draft } from "../state";
 
@@ -62,9 +63,10 @@ export function Pickers({ view }: { view: View }): VNode {
           onPick={(id) => changeDraft({ continue: id === "continue" })}
         />
       )}
+      {view.interview && <SectionPicker interview={view.interview} />}
       <Picker
         label="Agent"
-        value={agent}
+        value={view.interview ? undefined : agent}
         options={agents.map(({ id }) => ({ id, name: id }))}
         onPick={(id) => changeDraft({ agent: id })}
       />

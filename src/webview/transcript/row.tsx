@@ -11,6 +11,9 @@ const origins: Record<string, string> = {
   composer: "You",
   launch: "Start Agency Work",
   command: "Send Prompt command",
+  interview: "Interview",
+  repair: "Automatic repair",
+  continuation: "Automatic reminder",
 };
 
 const noticeIcons: Record<Extract<Row, { kind: "notice" }>["topic"], string> = {

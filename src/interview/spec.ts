@@ -1,0 +1,137 @@
+import { basename } from "node:path";
+import { Problem } from "../model/problem";
+import {
+  readFrontMatter,
+  SpecError,
+  withState,
+  type FrontMatter,
+  type SpecState,
+} from "./front-matter";
+import { fingerprint, keyOf, splitSections, unclosedBlock, type Section } from "./sections";
+
+const historyHeading = "Interview history";
+const largestSpec = 1_000_000;
+
+export function isHistory(heading: string): boolean {
+  return keyOf(heading) === keyOf(historyHeading);
+}
+
+function spaced(text: string): string {
+  return text.trim() === "" || text.endsWith("\n\n") ? text : `${text.replace(/\n?$/, "\n")}\n`;
+}
+
+/** A spec file. Whatever is not changed through it is written back exactly as it was read. */
+export class Spec {
+  private readonly bom: string;
+  private readonly lineEnd: string;
+  private front: FrontMatter;
+  private lead: string;
+  private readonly all: Section[];
+
+  /** Throws a `Problem` that names the line, for a file that must be left alone. */
+  constructor(path: string, text: string) {
+    try {
+      if (text.length > largestSpec)
+        throw new SpecError(1, "it is larger than the 1 MB that a spec may be");
+      if (text.includes("\0")) throw new SpecError(1, "it is not saved as UTF-8");
+      this.bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+      this.lineEnd = /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
+      const plain = text.slice(this.bom.length).replace(/\r\n?/g, "\n");
+      this.front = readFrontMatter(plain);
+      const body = plain.slice(this.front.text.length);
+      const unclosed = unclosedBlock(body);
+      if (unclosed !== undefined) {
+        const line = this.front.text.split("\n").length + unclosed;
+        throw new SpecError(line, "the code block or comment that starts here is never closed");
+      }
+      ({ lead: this.lead, sections: this.all } = splitSections(body));
+    } catch (error) {
+      if (!(error instanceof SpecError)) throw error;
+      throw new Problem(
+        `${basename(path)}, line ${error.line}: ${error.message}. The file was left alone. Correct it to go on.`,
+      );
+    }
+  }
+
+  /** Absent for a Markdown file that is not in an interview. */
+  get state(): SpecState | undefined {
+    return this.front.state;
+  }
+
+  set state(state: SpecState) {
+    this.front = withState(this.front, state);
+  }
+
+  get title(): string | undefined {
+    return /^#\s+(.+?)[\s#]*$/m.exec(this.lead)?.[1];
+  }
+
+  /** Without the history. */
+  get sections(): Section[] {
+    return this.all.filter(({ heading }) => !isHistory(heading));
+  }
+
+  get history(): string {
+    return this.all.find(({ heading }) => isHistory(heading))?.body.trim() ?? "";
+  }
+
+  /** The spec itself: no front matter, no history. */
+  get content(): string {
+    return (this.lead + this.sections.map(({ line, body }) => line + body).join("")).trim();
+  }
+
+  /** Of several sections with one heading, the first counts. */
+  get fingerprints(): Record<string, string> {
+    return Object.fromEntries(
+      this.sections.toReversed().map(({ heading, body }) => [keyOf(heading), fingerprint(body)]),
+    );
+  }
+
+  /** Each section with the line of its heading, from 0. */
+  headingLines(): { heading: string; line: number }[] {
+    let line = (this.front.text + this.lead).split("\n").length - 1;
+    return this.all.flatMap((section) => {
+      const here = { heading: section.heading, line };
+      line += (section.line + section.body).split("\n").length - 1;
+      return isHistory(section.heading) ? [] : [here];
+    });
+  }
+
+  find(heading: string): Section | undefined {
+    return this.all.find((section) => keyOf(section.heading) === keyOf(heading));
+  }
+
+  /** Replaces a section's text, adds the section above the history, or removes it. */
+  put(heading: string, text: string | undefined): void {
+    const { all } = this;
+    const known = this.find(heading);
+    const history = isHistory(heading)
+      ? -1
+      : all.findIndex((section) => isHistory(section.heading));
+    const index = known ? all.indexOf(known) : history >= 0 ? history : all.length;
+    if (text === undefined) return void (known && all.splice(index, 1));
+    const line = known?.line.replace(/\n?$/, "\n") ?? `## ${heading}\n`;
+    const last = index >= all.length - (known ? 1 : 0);
+    const body = `\n${text.replace(/^\s*\n|\s+$/g, "")}\n${last ? "" : "\n"}`;
+    all.splice(index, known ? 1 : 0, { heading: known?.heading ?? heading, line, body });
+    if (known) return;
+    const above = all[index - 1];
+    if (above)
+      all[index - 1] = {
+        ...above,
+        line: above.line.replace(/\n?$/, "\n"),
+        body: spaced(above.body),
+      };
+    else this.lead = spaced(this.lead);
+  }
+
+  record(entry: string): void {
+    this.put(historyHeading, `${this.history}\n\n${entry}`);
+  }
+
+  toString(): string {
+    const text =
+      this.front.text + this.lead + this.all.map(({ line, body }) => line + body).join("");
+    return this.bom + text.replaceAll("\n", this.lineEnd);
+  }
+}

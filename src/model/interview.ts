@@ -1,0 +1,78 @@
+import * as z from "zod/mini";
+
+const words = z.string().check(z.trim(), z.minLength(1));
+
+export const questionSchema = z.object({
+  id: words,
+  text: words,
+  options: z._default(z.array(words), []),
+  suggested: z.nullish(z.string()),
+});
+/** A question of a round. Unlike an OpenCode request it holds nothing up. */
+export type RoundQuestion = z.infer<typeof questionSchema>;
+
+/** The four things that a user can submit. An answer that is left out, or empty, is skipped. */
+export const submissionSchemas = {
+  answers: z.strictObject({
+    kind: z.literal("answers"),
+    round: z.number(),
+    answers: z.record(z.string(), z.string()),
+  }),
+  chat: z.strictObject({ kind: z.literal("chat"), text: z.string() }),
+  comment: z.strictObject({ kind: z.literal("comment"), section: z.string(), text: z.string() }),
+  nudge: z.strictObject({ kind: z.literal("nudge"), action: z.enum(["more", "finish"]) }),
+};
+export type InterviewSubmission = z.infer<
+  (typeof submissionSchemas)[keyof typeof submissionSchemas]
+>;
+
+/** Part of the tag of each message of an interview. With it, any window can bring the file up to date. */
+export const turnSchema = z.looseObject({
+  /** The round that the reply must name. */
+  round: z.number(),
+  /** A repeat asks for the same round again: `repair` by itself, `retry` at the user's wish. */
+  repeat: z.optional(z.enum(["repair", "retry"])),
+  /** The Markdown that records the submission in the file's history. */
+  entry: z.string(),
+  /** It answers the open questions, which are then closed. */
+  answers: z.boolean(),
+  finish: z.boolean(),
+  /** A fingerprint of each section as the agent was given it, by the section's key. */
+  seen: z.record(z.string(), z.string()),
+});
+export type Turn = z.infer<typeof turnSchema>;
+
+/** A section's text before and after. An absent one means that there is no such section. */
+export const revisionSchema = z.object({
+  heading: z.string(),
+  before: z.optional(z.string()),
+  after: z.optional(z.string()),
+});
+export type Revision = z.infer<typeof revisionSchema>;
+
+/** What the panel shows of an interview. */
+export interface InterviewView {
+  readonly file: string;
+  /** `stalled`: the last round gave no usable reply. `unreadable`: the file cannot be used. */
+  readonly phase: "working" | "open" | "finished" | "stalled" | "unreadable";
+  readonly problem?: string;
+  /** The last round that the agent completed. */
+  readonly round: number;
+  readonly note?: string;
+  readonly questions: readonly RoundQuestion[];
+  readonly sections: readonly string[];
+  readonly changes: readonly { round: number; headings: string[]; undone: boolean }[];
+  /** Sections that both the user and the agent changed. */
+  readonly proposals: readonly string[];
+}
+
+/** Text files as the user sees them: with unsaved changes, where an editor has some. */
+export interface Files {
+  /** The one path of a file that symlinks give several. */
+  canonical(path: string): Promise<string>;
+  read(path: string): Promise<string | undefined>;
+  /** Resolves to false, and writes nothing, if the file exists. */
+  create(path: string, text: string): Promise<boolean>;
+  /** `change` may be called again, if the user typed meanwhile. */
+  edit(path: string, change: (text: string) => string): Promise<void>;
+}

@@ -1,0 +1,76 @@
+import * as vscode from "vscode";
+import type { Files } from "../../model/interview";
+import { Problem } from "../../model/problem";
+import { diskFiles } from "../../process/disk-files";
+import { canonicalFile } from "../../process/paths";
+
+const attempts = 5;
+
+/** The editor's copy of a file, whichever path it was opened by. */
+async function documentOf(path: string): Promise<vscode.TextDocument | undefined> {
+  const real = await canonicalFile(path);
+  for (const document of vscode.workspace.textDocuments) {
+    const { uri, isClosed } = document;
+    if (uri.scheme === "file" && !isClosed && (await canonicalFile(uri.fsPath)) === real)
+      return document;
+  }
+  return undefined;
+}
+
+/** Replaces only the stretch that differs, so that the cursor and the view stay where they are. */
+function smallestEdit(
+  document: vscode.TextDocument,
+  before: string,
+  after: string,
+): vscode.WorkspaceEdit {
+  const shorter = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < shorter && before[start] === after[start]) start++;
+  start = before.lastIndexOf("\n", start - 1) + 1;
+  let end = 0;
+  while (end < shorter - start && before.at(-1 - end) === after.at(-1 - end)) end++;
+  // To whole lines, so that neither a CRLF nor a surrogate pair is cut in two.
+  const lineEnd = before.indexOf("\n", before.length - end);
+  end = lineEnd < 0 ? 0 : before.length - lineEnd - 1;
+  const range = new vscode.Range(
+    document.positionAt(start),
+    document.positionAt(before.length - end),
+  );
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(document.uri, range, after.slice(start, after.length - end));
+  return edit;
+}
+
+/** Goes through the editor where it holds the file. Unsaved changes count, and stay unsaved. */
+export const editorFiles: Files = {
+  ...diskFiles,
+
+  async read(path) {
+    const document = await documentOf(path);
+    return document?.isDirty ? document.getText() : diskFiles.read(path);
+  },
+
+  async edit(path, change) {
+    for (let attempt = 0; attempt < attempts; attempt++) {
+      const document = await documentOf(path);
+      const onDisk = await diskFiles.read(path);
+      const unsaved = document?.isDirty;
+      const before = document?.getText();
+      // A saved document that differs from the disk has not been reloaded yet.
+      if (
+        !document ||
+        before === undefined ||
+        (!unsaved && before !== onDisk?.replace(/^\uFEFF/, ""))
+      ) {
+        return diskFiles.edit(path, change);
+      }
+      const after = change(before);
+      if (after === before) return;
+      // The editor refuses an edit if a key was pressed since the text was read.
+      if (!(await vscode.workspace.applyEdit(smallestEdit(document, before, after)))) continue;
+      if (!unsaved) await document.save();
+      return;
+    }
+    throw new Problem(`${path} could not be changed. Check that it is not read-only.`);
+  },
+};

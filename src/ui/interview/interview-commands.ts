@@ -1,0 +1,104 @@
+import { dirname } from "node:path";
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import type { InterviewStart } from "../../interview/start";
+import { canonicalFile } from "../../process/paths";
+import { succeeded, type Result } from "../../work/result";
+import { interviewArgument, isArgument, parseArgument, parseSubmission } from "../arguments";
+import type { Panels } from "../panel/panels";
+import { copyOffer, report } from "../report";
+import { resolveDirectory } from "../start/place-picker";
+import type { StartWork } from "../start/start-work";
+import { looksLikeSpec, registerLenses } from "./lenses";
+import { ideaKey, pickInterview } from "./start-picker";
+
+/** Opens the spec, and the interview's panel beside it. */
+export async function showInterview(core: Core, panels: Panels, sessionId: string): Promise<void> {
+  const file = core.interviews.fileOf(sessionId);
+  const showing = await Promise.all(
+    vscode.window.visibleTextEditors.map(({ document }) => canonicalFile(document.fileName)),
+  );
+  if (file && !showing.includes(file)) {
+    const options = { viewColumn: vscode.ViewColumn.One, preview: false, preserveFocus: true };
+    // If the file is gone, the panel says so.
+    await vscode.window
+      .showTextDocument(vscode.Uri.file(file), options)
+      .then(undefined, () => undefined);
+  }
+  panels.open({ sessionId }, { viewColumn: vscode.ViewColumn.Two });
+}
+
+/** Keeps the panels of interviews up with edits to their files, and puts lenses in those files. */
+export function watchSpecs({ interviews }: Core): vscode.Disposable {
+  const timers = new Map<string, NodeJS.Timeout>();
+  const specs = new WeakSet<vscode.TextDocument>();
+  return vscode.Disposable.from(
+    registerLenses(),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (looksLikeSpec(document)) specs.add(document);
+      if (!specs.has(document)) return;
+      const tell = (): void =>
+        void canonicalFile(document.fileName).then((path) => interviews.fileChanged(path));
+      clearTimeout(timers.get(document.fileName));
+      timers.set(document.fileName, setTimeout(tell, 400));
+    }),
+    { dispose: () => timers.forEach(clearTimeout) },
+  );
+}
+
+export function interviewCommands(core: Core, panels: Panels, startWork: StartWork) {
+  const { interviewStarter, interviews, desk, drafts } = core;
+
+  async function start(request: InterviewStart): Promise<Result> {
+    const options = { location: vscode.ProgressLocation.Window, title: "Starting the interview" };
+    const result = await vscode.window.withProgress(options, () => interviewStarter.start(request));
+    const { sessionId } = result;
+    if (sessionId) await showInterview(core, panels, sessionId);
+    return report(result, succeeded(result) ? {} : copyOffer(request.idea));
+  }
+
+  function startOn(uri: vscode.Uri): Promise<Result> {
+    const directory = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath ?? dirname(uri.fsPath);
+    return start({ directory, file: uri.fsPath });
+  }
+
+  return {
+    async "agency.startInterview"(argument: unknown): Promise<Result> {
+      if (argument instanceof vscode.Uri) return startOn(argument);
+      if (isArgument(argument)) {
+        const request = parseArgument(interviewArgument, argument);
+        return start({ ...request, directory: resolveDirectory(request.directory) });
+      }
+      const request = await pickInterview(core);
+      if (!request) return { status: "cancelled" };
+      const key = ideaKey(request.directory);
+      const draft = drafts.get(key);
+      const result = await start(request);
+      if (succeeded(result)) drafts.settle(key, draft);
+      return result;
+    },
+
+    async "agency.submitInterview"(argument: unknown): Promise<Result> {
+      const { sessionId, submission } = parseSubmission(argument);
+      const result = await desk.submit(sessionId, submission);
+      const open = () => showInterview(core, panels, sessionId);
+      return report(
+        result,
+        !succeeded(result) && interviews.fileOf(sessionId) ? { "Open Interview": open } : {},
+      );
+    },
+
+    async "agency.commentOnSection"(uri: unknown, section: unknown): Promise<Result> {
+      if (!(uri instanceof vscode.Uri) || typeof section !== "string")
+        return { status: "cancelled" };
+      const result = await startOn(uri);
+      if (result.sessionId) drafts.add(result.sessionId, { section });
+      return result;
+    },
+
+    "agency.workFromSpec": (uri: unknown): Promise<Result> | undefined =>
+      uri instanceof vscode.Uri
+        ? startWork.interactive(`Implement the spec in ${uri.fsPath}.`)
+        : undefined,
+  };
+}

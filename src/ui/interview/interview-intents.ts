@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import type { InterviewIntent } from "../../webview/protocol";
+import type { Result } from "../../work/result";
+import type { Documents } from "../documents";
+import type { SessionPanel } from "../panel/session-panel";
+
+/** Does what the user asks for in an interview's panel. */
+export async function handleInterview(
+  { interviews, desk, revisions }: Core,
+  documents: Documents,
+  panel: SessionPanel,
+  intent: InterviewIntent,
+): Promise<Result | void> {
+  const { sessionId = "" } = panel;
+  const file = interviews.fileOf(sessionId);
+  if (!file) return;
+  const name = basename(file);
+  switch (intent.do) {
+    case "submit": {
+      const { action, round, hold } = intent;
+      if (!hold) return panel.whileSending(() => desk.send(sessionId, action, round));
+      const held = desk.sendWhenFree(sessionId, action, round);
+      panel.refresh();
+      return held;
+    }
+    case "cancelHeld":
+      return desk.cancelHeld(sessionId);
+    case "type":
+      return desk.saveAnswer(sessionId, intent.question, intent.text);
+    case "showRound":
+      return documents.showDiff(
+        name,
+        `round ${intent.round}`,
+        revisions.ofRound(sessionId, intent.round),
+      );
+    case "toggleRound":
+      return revisions.toggleRound(sessionId, intent.round);
+    case "showProposal":
+      return documents.showDiff(
+        name,
+        "yours ↔ proposed",
+        await revisions.ofProposal(sessionId, intent.heading),
+      );
+    case "settleProposal":
+      return revisions.settleProposal(sessionId, intent.heading, intent.accept);
+    case "startWork":
+      return void vscode.commands.executeCommand("agency.workFromSpec", vscode.Uri.file(file));
+  }
+}

@@ -1,0 +1,47 @@
+import * as vscode from "vscode";
+import { Spec } from "../../interview/spec";
+
+/** Tells a spec from other Markdown without parsing it. */
+export function looksLikeSpec(document: vscode.TextDocument): boolean {
+  return (
+    document.languageId === "markdown" &&
+    /^\s*---.*^agency:/ms.test(document.getText(new vscode.Range(0, 0, 200, 0)))
+  );
+}
+
+function lensesOf(document: vscode.TextDocument): vscode.CodeLens[] {
+  const { uri } = document;
+  const lens = (line: number, title: string, command: string, ...more: string[]): vscode.CodeLens =>
+    new vscode.CodeLens(new vscode.Range(line, 0, line, 0), {
+      title,
+      command,
+      arguments: [uri, ...more],
+    });
+  const spec = new Spec(uri.fsPath, document.getText());
+  if (!spec.state) return [];
+  return [
+    lens(0, "Open Interview", "agency.startInterview"),
+    ...(spec.state.status === "finished"
+      ? [lens(0, "Start Agency Work", "agency.workFromSpec")]
+      : []),
+    ...spec
+      .headingLines()
+      .map(({ heading, line }) => lens(line, "Comment", "agency.commentOnSection", heading)),
+  ];
+}
+
+export function registerLenses(): vscode.Disposable {
+  return vscode.languages.registerCodeLensProvider(
+    { language: "markdown", scheme: "file" },
+    {
+      provideCodeLenses(document) {
+        try {
+          return looksLikeSpec(document) ? lensesOf(document) : [];
+        } catch {
+          // Half-typed front matter is normal here. The panel says what is wrong with it.
+          return [];
+        }
+      },
+    },
+  );
+}

@@ -1,0 +1,34 @@
+import type { VNode } from "preact";
+import { Banner } from "../banners";
+import { Button } from "../controls";
+import type { View } from "../protocol";
+import { draft } from "../state";
+import { act, refused, submit, waitingFor } from "./actions";
+
+const names = {
+  answers: "answers",
+  message: "message",
+  more: "request",
+  finish: "request",
+  retry: "request",
+};
+
+/** Says what the interview waits for, and offers to send afterwards. */
+export function Gate({ view }: { view: View }): VNode | null {
+  if (view.held) {
+    return (
+      <Banner icon="watch" text="It will be sent once nothing is pending and the turn has ended.">
+        <Button onClick={() => act({ do: "cancelHeld" })}>Cancel</Button>
+      </Banner>
+    );
+  }
+  const action = refused.value ?? (draft.value.text.trim() ? "message" : undefined);
+  if (!waitingFor.value || (!action && !view.task?.requests.length)) return null;
+  return (
+    <Banner icon="info" text={waitingFor.value}>
+      {action && (
+        <Button onClick={() => submit(action, true)}>Send my {names[action]} afterwards</Button>
+      )}
+    </Banner>
+  );
+}

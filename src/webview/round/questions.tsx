@@ -1,0 +1,97 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { RoundQuestion } from "../../model/interview";
+import { Button } from "../controls";
+import { roundAnswers } from "../state";
+import { act, submit } from "./actions";
+
+function answer({ text: question }: RoundQuestion, text: string): void {
+  roundAnswers.value = { ...roundAnswers.value, [question]: text };
+  act({ do: "type", question, text });
+}
+
+function Question({ question }: { question: RoundQuestion }): VNode {
+  const { id, text, options, suggested } = question;
+  const given = roundAnswers.value[text] ?? "";
+  const choices = [...new Set([...options, ...(suggested ? [suggested] : [])])];
+  // Own words can pass through the spelling of an option while they are typed.
+  const [typing, setTyping] = useState(false);
+  const picked = !typing && choices.includes(given);
+  const pick = (choice: string): void => {
+    setTyping(false);
+    answer(question, choice);
+  };
+  return (
+    <fieldset>
+      <legend class="verbatim">{text}</legend>
+      {choices.map((choice) => (
+        <label key={choice} class="choice">
+          <input
+            type="radio"
+            name={id}
+            checked={picked && given === choice}
+            onChange={() => pick(choice)}
+          />
+          <span>
+            {choice}
+            {choice === suggested && <span class="hint"> (suggested)</span>}
+          </span>
+        </label>
+      ))}
+      <div class="own">
+        <textarea
+          aria-label={`Your own answer to: ${text}`}
+          placeholder="Your own answer"
+          value={picked ? "" : given}
+          onInput={({ currentTarget }) => {
+            setTyping(true);
+            answer(question, currentTarget.value);
+          }}
+        />
+        {picked && (
+          <button type="button" class="link" aria-label={`Skip: ${text}`} onClick={() => pick("")}>
+            Skip
+          </button>
+        )}
+      </div>
+    </fieldset>
+  );
+}
+
+export function Questions({
+  questions,
+  sending,
+}: {
+  questions: readonly RoundQuestion[];
+  sending: boolean;
+}): VNode {
+  const open = questions.filter(({ text }) => !roundAnswers.value[text]?.trim());
+  const suggestible = open.filter(({ suggested }) => suggested);
+  return (
+    <div
+      class="questions"
+      onKeyDown={({ key, ctrlKey, metaKey }) =>
+        key === "Enter" && (ctrlKey || metaKey) && submit("answers")
+      }
+    >
+      {questions.map((question) => (
+        <Question key={question.text} question={question} />
+      ))}
+      <div class="actions">
+        <Button primary disabled={sending} onClick={() => submit("answers")}>
+          Send answers
+        </Button>
+        {suggestible.length > 0 && (
+          <Button
+            onClick={() =>
+              suggestible.forEach((question) => answer(question, question.suggested ?? ""))
+            }
+          >
+            Use suggestions
+          </Button>
+        )}
+        {open.length > 0 && <span class="hint">{open.length} will be skipped</span>}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+import * as z from "zod/mini";
+import type { Backend, Service } from "../model/backend";
+import type { Card } from "../model/card";
+import { plural } from "../model/format";
+import { lastStep, type Message } from "../model/message";
+import { ownMark } from "../model/session";
+import { StoredTable, type Storage } from "../model/storage";
+import type { Store } from "../model/store";
+import type { Tasks } from "../model/tasks";
+import type { Door } from "./door";
+import type { Drafts } from "./drafts";
+import type { Result } from "./result";
+import { workLeft } from "./work-left";
+
+export interface ContinuationOptions {
+  readonly store: Store;
+  readonly tasks: Tasks;
+  readonly service: Service;
+  readonly door: Door;
+  readonly drafts: Drafts;
+  readonly storage: Storage;
+  readonly enabled: () => boolean;
+  readonly onError: (error: unknown) => void;
+}
+
+/** Long enough for a background child's result to restart its parent, if it is going to. */
+const restTime = 1000;
+
+function troubled(message: Message): boolean {
+  if (message.kind === "idle") return message.outcome !== "succeeded";
+  return message.kind === "assistant" && message.error !== undefined;
+}
+
+function anyStopped(cards: readonly Card[], since: number): boolean {
+  return cards.some(
+    (card) =>
+      (card.state === "stopped" && (card.ended ?? Infinity) >= since) ||
+      anyStopped(card.cards, since),
+  );
+}
+
+/** Tells a session of ours to go on, once per message of the user, if it rests with work left. */
+export class Continuation {
+  /** Per session, the user's message whose nudge is spent. The session's mark tells other windows. */
+  private readonly spent: StoredTable<string>;
+  private readonly seenRunning = new Set<string>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+
+  constructor(private readonly options: ContinuationOptions) {
+    const { store, tasks, storage, enabled, onError } = options;
+    this.spent = new StoredTable(storage, "agency.nudged", z.string(), 500);
+    store.subscribe((notification) => {
+      if (notification.kind !== "session" || !enabled()) return;
+      const { rootId } = notification;
+      // Only an end that this window saw counts: opening one must not wake last week's sessions.
+      if (store.get(rootId)?.running) this.seenRunning.add(rootId);
+      if (!this.seenRunning.has(rootId) || tasks.get(rootId)?.state !== "done") return;
+      this.seenRunning.delete(rootId);
+      clearTimeout(this.timers.get(rootId));
+      this.timers.set(
+        rootId,
+        setTimeout(() => void this.consider(rootId).catch(onError), restTime).unref(),
+      );
+    });
+  }
+
+  /** For a Stop that came too late to interrupt anything. */
+  forgo(sessionId: string): void {
+    const asked = this.lastAsked(this.options.store.rootId(sessionId));
+    if (asked) this.spent.set(this.options.store.rootId(sessionId), asked.id);
+  }
+
+  /** Sends the nudge if all is right for one. Resolves to `undefined` if it is not. */
+  async consider(sessionId: string): Promise<Result | undefined> {
+    const { store, tasks, service, door, drafts, enabled } = this.options;
+    this.timers.delete(sessionId);
+    if (!enabled()) return undefined;
+    await service.track(sessionId);
+    const record = store.get(sessionId);
+    const task = tasks.get(sessionId);
+    const mark = record && ownMark(record.session);
+    const asked = this.lastAsked(sessionId);
+    if (!mark || mark.interview || !asked || task?.state !== "done" || task.archived)
+      return undefined;
+    if (this.spent.get(sessionId) === asked.id || mark.nudged === asked.id) return undefined;
+    const since = record.outline.slice(record.outline.indexOf(asked) + 1);
+    if (since.some((message) => troubled(message) || message.kind === "user")) return undefined;
+    if (anyStopped(task.cards, asked.created) || drafts.get(sessionId).text) return undefined;
+
+    const backend = service.current();
+    const step = lastStep((await backend.messages(sessionId, 10)).items);
+    const open = workLeft(
+      (step?.parts ?? []).flatMap((part) => (part.kind === "text" ? [part.text] : [])).join("\n"),
+    );
+    if (!step || open.length === 0) return undefined;
+    return door.admit({
+      sessionId,
+      agent: mark.agent,
+      origin: "continuation",
+      follows: step.id,
+      text: `Automatic reminder: your checklist has ${plural(open.length, "open item")}. Go on with it. This is not an answer or an approval: if you need one, stop and ask.`,
+      beforeSending: () => this.spend(backend, sessionId, asked.id),
+    });
+  }
+
+  /** Done before the nudge is sent, so that one which fails is spent too. */
+  private async spend(backend: Backend, sessionId: string, messageId: string): Promise<void> {
+    this.spent.set(sessionId, messageId);
+    const mark = ownMark(await backend.session(sessionId));
+    if (mark) await backend.setMark(sessionId, { ...mark, nudged: messageId });
+  }
+
+  private lastAsked(sessionId: string): Message | undefined {
+    return this.options.store
+      .get(sessionId)
+      ?.outline.findLast(
+        (message) => message.kind === "user" && message.tag?.origin !== "continuation",
+      );
+  }
+}

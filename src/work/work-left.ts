@@ -1,0 +1,27 @@
+// Reads an agent's last message for whether it may be told to go on. Every doubt counts against it: a
+// missed nudge costs a keystroke, and a wrong one answers a question in the user's name.
+
+const code = /^ {0,3}(```|~~~)[^]*?(?:^ {0,3}\1|(?![^]))|`[^`\n]*`/gm;
+const item = /^\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\]\s+(\S.*)$/;
+
+/** Addressing the user at all, or speaking of a decision, a go-ahead or an obstacle. */
+const asking =
+  /[?？¿؟]|\b(you|your|yours|user|please|kindly|let me know|tell me|say|reply|respond|confirm\w*|approv\w*|permission|consent|sign[- ]?off|go[- ]ahead|green light|ok|okay|wait\w*|await\w*|standing by|paus\w*|hold\w*|block\w*|cannot|can't|unable|need\w*|shall|should|whether|choose|pick|prefer\w*|decid\w*|decision|advise|clarif\w*|feedback|thoughts|input|unless|if|once|ready|before|happy to|otherwise)\b/i;
+
+/** Those words are English, so prose in another language cannot be judged. */
+const english =
+  /\b(the|and|is|are|of|with|have|has|this|that|it|next|now|done|progress|remaining|todo|plan|steps|status|checklist)\b/i;
+
+/** The unchecked items of the message's checklist. None if the message may be asking something. */
+export function workLeft(message: string): string[] {
+  const lines = message.replace(/\r\n?/g, "\n").replace(code, " code ").split("\n");
+  if (lines.some((line) => asking.test(line))) return [];
+  const prose = lines.filter(
+    (line) => !item.test(line) && /\p{L}/u.test(line.replace(" code ", "")),
+  );
+  if (!prose.every((line) => english.test(line))) return [];
+  return lines.flatMap((line) => {
+    const [, tick, text] = item.exec(line) ?? [];
+    return tick === " " && text ? [text.trim()] : [];
+  });
+}

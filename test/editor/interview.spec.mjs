@@ -1,0 +1,165 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { call, INTERVIEW, roundReply } from "../../scripts/sandbox/model.mjs";
+import { expect, test } from "./fixtures.mjs";
+import { sharedEditor } from "./session.mjs";
+
+const s = sharedEditor({
+  config: { default_agent: "build" },
+  settings: { "files.autoSave": "off" },
+});
+const questions = [
+  {
+    id: "who",
+    text: "Who can buy a gift card?",
+    options: ["Any shopper", "Signed-in shoppers"],
+    suggested: "Any shopper",
+  },
+  {
+    id: "expiry",
+    text: "When does a card expire?",
+    options: ["Never", "After two years"],
+    suggested: "Never",
+  },
+];
+const firstRound = {
+  note: "The cart in `src/cart.ts` has no discounts yet, so this is new ground.",
+  sections: { Goal: "Shoppers can buy and redeem gift cards.", Scope: "The web shop only." },
+  questions,
+};
+const replies = (content) => s.script(INTERVIEW, (request) => roundReply(request, content));
+const heading = () => s.panel.getByRole("heading", { level: 2 }).first();
+const specLine = (text) =>
+  s.editor.page.locator(".editor-group-container").first().locator(".view-line", { hasText: text });
+
+async function begin(idea) {
+  replies(firstRound);
+  await s.editor.command("Start Interview");
+  await expect(s.editor.quickRows.first()).toContainText("as orchestrator");
+  await s.editor.quickInput.fill(idea);
+  await s.editor.quickInput.press("Enter");
+  await expect(heading()).toHaveText("Round 1");
+  return (await s.truth.roots(s.folder))[0].id;
+}
+
+test("an interview goes from an idea to started work, around the user's unsaved edits", async () => {
+  test.setTimeout(180_000);
+  const { editor } = s;
+  const { page } = editor;
+  const file = join(s.folder, "specs/gift-cards.md");
+  const id = await begin("Gift cards");
+  await expect(specLine("Shoppers can buy")).toBeVisible();
+  await expect(editor.row(/^Spec: Gift cards, orchestrator, round 1/)).toBeVisible();
+  await s.panel.getByRole("radio", { name: "Signed-in shoppers" }).check();
+  await s.panel.getByRole("textbox", { name: /When does a card expire/ }).fill("After five years");
+  expect(await s.violations()).toEqual([]);
+  await editor.screenshot("interview");
+
+  await editor.reload();
+  await expect(s.panel.getByRole("radio", { name: "Signed-in shoppers" })).toBeChecked();
+  const typeAtEndOf = async (line, text) => {
+    await specLine(line).click();
+    await page.keyboard.press("End");
+    await page.keyboard.insertText(text);
+  };
+  await typeAtEndOf("The web shop only", " No tills.");
+  const turn = Promise.withResolvers();
+  s.script(INTERVIEW, async (request) => {
+    await turn.promise;
+    return roundReply(request, {
+      sections: { Goal: "Signed-in shoppers buy cards.", Expiry: "Five years." },
+    });
+  });
+  await s.button("Send answers").click();
+  await expect
+    .poll(() => s.box.model.requests.at(-1).prompt)
+    .toMatch(/→ Signed-in shoppers.*→ After five years.*No tills\./s);
+  await typeAtEndOf("Shoppers can buy", " By Easter.");
+  turn.resolve();
+
+  await expect(s.panel.getByText("both changed “Goal”")).toBeVisible();
+  await expect(specLine("Five years.").first()).toBeVisible();
+  await expect(specLine("By Easter.")).toBeVisible();
+  expect(readFileSync(file, "utf8")).not.toContain("No tills.");
+  await editor.setTheme("light");
+  await editor.screenshot("interview-proposal");
+  await editor.setTheme("dark");
+  await s.button("Compare").click();
+  await expect(page.locator(".monaco-diff-editor .editor.modified")).toContainText(
+    "Signed-in shoppers buy",
+  );
+  await s.button("Keep mine").click();
+  await page.getByRole("tab", { name: /^gift-cards\.md(,|$)/ }).click();
+  await s.button("Undo round 2").click();
+  await expect(specLine("## Expiry")).toHaveCount(0);
+
+  replies({ sections: { Scope: "The web shop and the app." } });
+  await page.locator(".codelens-decoration a", { hasText: "Comment" }).nth(2).click();
+  await expect(s.panel.getByRole("combobox", { name: "About" })).toHaveValue("Scope");
+  await s.prompt.fill("Add the app");
+  await s.prompt.press("Enter");
+  await expect(heading()).toHaveText("Round 3");
+  await s.button("Finish the spec").click();
+  await expect(heading()).toHaveText("The spec is finished");
+  await editor.command("File: Save All");
+  await expect
+    .poll(() => readFileSync(file, "utf8"))
+    .toMatch(
+      /status: finished.*By Easter\..*and the app\..*Answers to round 1.*Comment on Scope.*Asked to finish/s,
+    );
+
+  await s.button("Start Agency Work").click();
+  await expect(editor.quickInput).toHaveValue(`Implement the spec in ${file}.`);
+  await expect(editor.quickRows.first()).toContainText("as orchestrator");
+  await editor.quickInput.press("Enter");
+  await expect(s.panel.getByText("Scripted reply.")).toBeVisible();
+  const work = (await s.truth.roots(s.folder)).find((root) => root.id !== id);
+  expect(await s.truth.prompts(work.id)).toEqual([`Implement the spec in ${file}.`]);
+  expect((await s.truth.replies(id)).map((reply) => reply.split(":")[0])).toEqual(
+    Array(4).fill("orchestrator"),
+  );
+});
+
+test("the panel says what it waits for, takes the answer, and sends the draft only when asked", async () => {
+  const id = await begin("Coupons");
+  s.script(
+    INTERVIEW,
+    { tools: [call.question("May I read the payment code?", ["Yes", "No"])] },
+    (request) => roundReply(request, { questions }),
+  );
+  await s.button("Ask me more").click();
+  await expect(
+    s.panel.getByText("Nothing is sent until the request above is answered"),
+  ).toBeVisible();
+  await s.prompt.fill("One coupon per order");
+  await s.prompt.press("Enter");
+  for (const name of ["Send answers", "Finish the spec"]) await s.button(name).click();
+  await s.prompt.press("Enter");
+  expect(await s.violations()).toEqual([]);
+  await s.editor.screenshot("interview-gate");
+  expect([(await s.truth.prompts(id)).length, await s.truth.inbox(id)]).toEqual([2, []]);
+
+  await s.button("Send my message afterwards").click();
+  s.script("One coupon per order", (request) => roundReply(request));
+  await s.panel.getByRole("radio", { name: "Yes", exact: true }).check();
+  await s.button("Answer").click();
+  await expect(heading()).toHaveText("Round 3");
+  await expect(s.prompt).toHaveValue("");
+  expect((await s.truth.prompts(id)).slice(2)).toEqual([
+    expect.stringContaining("One coupon per order"),
+  ]);
+});
+
+test("a malformed reply shows its repair in the transcript, and then Retry", async () => {
+  await begin("Wish lists");
+  s.script(INTERVIEW, { text: "I forgot the format." });
+  await s.button("Use suggestions").click();
+  await s.button("Send answers").click();
+  await expect(s.panel.getByRole("alert")).toContainText("could not be used");
+  await s.button("Transcript").click();
+  await expect(s.panel.getByText("Automatic repair → orchestrator")).toBeVisible();
+  await s.button("Interview").click();
+  replies({});
+  await s.button("Retry").click();
+  await expect(heading()).toHaveText("Round 2");
+});
