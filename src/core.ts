@@ -18,6 +18,7 @@ import { Continuation } from "./work/continuation";
 import { Door } from "./work/door";
 import { Drafts } from "./work/drafts";
 import { Environments } from "./work/environments";
+import { Holds } from "./work/holds";
 import { Launcher } from "./work/launch";
 import { Outbox } from "./work/outbox";
 import { Scope } from "./work/scope";
@@ -74,6 +75,7 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
   const door = new Door(store, service, environments);
   const sessions = new Sessions(store, service, door, preferredAgent);
   const drafts = new Drafts(storage, store);
+  const holds = new Holds(store, drafts);
   const enabled = () => settings().continueOnIdle === true;
   const continuation = new Continuation({
     store,
@@ -90,10 +92,11 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
   const limit = () => Math.max(1, Math.floor(Number(settings().interview?.questions) || 3));
   const folder = () => settings().interview?.folder ?? "specs";
   const interviews = new Interviews({ store, service, door, files, log: rounds, limit });
-  const desk = new InterviewDesk(storage, store, interviews, drafts);
+  const desk = new InterviewDesk(storage, store, interviews, drafts, holds);
+  // Nothing that waits to be sent may restart what the user has stopped.
   sessions.onStop((sessionId) => {
     continuation.forgo(sessionId);
-    desk.cancelHeld(sessionId);
+    holds.cancel(sessionId);
   });
 
   return {
@@ -106,14 +109,22 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
     door,
     launcher: new Launcher({ store, service, door, agency, preferredAgent }),
     sessions,
-    outbox: new Outbox(store, service, sessions, drafts),
+    outbox: new Outbox(store, service, sessions, drafts, holds),
+    holds,
     transcripts: new Transcripts(store, service),
     drafts,
     continuation,
     interviews,
     desk,
     revisions: new Revisions(interviews, files, rounds),
-    interviewStarter: new InterviewStarter({ service, interviews, files, preferredAgent, folder }),
+    interviewStarter: new InterviewStarter({
+      service,
+      door,
+      interviews,
+      files,
+      preferredAgent,
+      folder,
+    }),
     /** For when the settings or the folders have changed. */
     reconfigure(): Promise<void> {
       for (const holder of [scope, installation, agency]) holder.forget();

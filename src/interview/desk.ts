@@ -1,9 +1,11 @@
 import * as z from "zod/mini";
 import type { Draft } from "../model/draft";
 import type { InterviewSubmission } from "../model/interview";
+import { restingProgress } from "../model/progress";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
 import type { Drafts } from "../work/drafts";
+import { notSent, type Holds } from "../work/holds";
 import type { Result } from "../work/result";
 import type { Interviews } from "./interviews";
 
@@ -17,13 +19,13 @@ const typedSchema = z.record(z.string(), z.object({ text: z.string(), own: z.boo
 export class InterviewDesk {
   private readonly typed: StoredTable<z.infer<typeof typedSchema>>;
   private readonly sending = new Set<string>();
-  private readonly held = new Map<string, () => void>();
 
   constructor(
     storage: Storage,
     private readonly store: Store,
     private readonly interviews: Interviews,
     private readonly drafts: Drafts,
+    private readonly holds: Holds,
   ) {
     this.typed = new StoredTable(storage, "agency.answers", typedSchema);
     interviews.onChange((sessionId) => this.rescue(sessionId));
@@ -45,13 +47,13 @@ export class InterviewDesk {
     this.typed.set(sessionId, { ...this.typed.get(sessionId), [question]: { text, own } });
   }
 
-  /** `round` is the one that the user was looking at. */
-  async send(sessionId: string, action: Action, round: number): Promise<Result> {
+  /** `asked` has the texts of the questions that the user was looking at. */
+  async send(sessionId: string, action: Action, asked: readonly string[]): Promise<Result> {
     const { interviews, drafts } = this;
     if (action === "retry") return interviews.submit(sessionId, { kind: action });
     if (action === "more" || action === "finish")
       return interviews.submit(sessionId, { kind: "nudge", action });
-    if (action === "answers") return this.sendAnswers(sessionId, round);
+    if (action === "answers") return this.sendAnswers(sessionId, asked);
     const draft = drafts.get(sessionId);
     const { text, section } = draft;
     return this.sendWords(
@@ -76,37 +78,24 @@ export class InterviewDesk {
   }
 
   /** Waits until nothing is pending and no turn runs, and then tries once. */
-  async sendWhenFree(sessionId: string, action: Action, round: number): Promise<Result> {
+  sendWhenFree(sessionId: string, action: Action, asked: readonly string[]): Promise<Result> {
     const { store } = this;
-    this.cancelHeld(sessionId);
-    const refusal = await new Promise<Result | undefined>((resolve) => {
-      const finish = (result?: Result): void => {
-        watch.dispose();
-        this.held.delete(sessionId);
-        resolve(result);
-      };
-      const check = (): void => {
-        const family = store.family(sessionId);
-        const [root] = family;
-        const busy =
-          root?.running ||
-          root?.inbox.values().length ||
-          family.some(({ requests }) => requests.values().length > 0);
-        if (!busy && store.health.state === "connected") finish();
-      };
-      const watch = store.subscribe(check);
-      this.held.set(sessionId, () => finish({ status: "cancelled", sessionId }));
-      check();
-    });
-    return refusal ?? this.send(sessionId, action, round);
-  }
-
-  isHeld(sessionId: string): boolean {
-    return this.held.has(sessionId);
-  }
-
-  cancelHeld(sessionId: string): void {
-    this.held.get(sessionId)?.();
+    const judge = () => {
+      const family = store.family(sessionId);
+      const [root] = family;
+      const pending = family.some(({ requests }) => requests.values().length > 0);
+      if (
+        store.health.state !== "connected" ||
+        pending ||
+        root?.running ||
+        root?.inbox.values().length
+      )
+        return undefined;
+      return root && restingProgress(root)?.state === "stopped"
+        ? notSent(sessionId, "The turn was stopped")
+        : true;
+    };
+    return this.holds.hold(sessionId, judge, () => this.send(sessionId, action, asked));
   }
 
   private async sendWords(
@@ -120,17 +109,19 @@ export class InterviewDesk {
     return result;
   }
 
-  private async sendAnswers(sessionId: string, round: number): Promise<Result> {
-    const given = new Map(Object.entries(this.answers(sessionId)));
-    const questions = this.interviews.view(sessionId)?.questions ?? [];
-    const answers = Object.fromEntries(
-      questions.map(({ id, text }) => [id, given.get(text) ?? ""]),
-    );
+  private async sendAnswers(sessionId: string, asked: readonly string[]): Promise<Result> {
+    const typed = new Map(Object.entries(this.answers(sessionId)));
+    const given = new Map(asked.map((question) => [question, typed.get(question) ?? ""]));
     this.sending.add(sessionId);
-    const result = await this.interviews.submit(sessionId, { kind: "answers", round, answers });
+    const result = await this.interviews.submit(sessionId, { kind: "filled", given });
     this.sending.delete(sessionId);
-    if (result.status === "admitted") this.typed.set(sessionId, undefined);
-    else this.rescue(sessionId);
+    if (result.status === "admitted") {
+      const since = Object.entries(this.typed.get(sessionId) ?? {}).filter(
+        ([question, { text }]) => given.get(question) !== text,
+      );
+      this.typed.set(sessionId, Object.fromEntries(since));
+    }
+    this.rescue(sessionId);
     return result;
   }
 

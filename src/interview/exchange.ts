@@ -1,8 +1,8 @@
 import type { Backend } from "../model/backend";
 import type { Turn } from "../model/interview";
-import type { Message } from "../model/message";
+import { lastStep, textOf, type Message } from "../model/message";
 import { recordedEnd } from "../model/progress";
-import { readReply, type RoundReply } from "./reply";
+import { dissect, readReply, type RoundReply } from "./reply";
 
 /** The interview's latest message, and what came of it. */
 export type Exchange = { readonly turn: Turn } & (
@@ -13,43 +13,50 @@ export type Exchange = { readonly turn: Turn } & (
   | { readonly outcome: "broken"; readonly reason: string }
 );
 
-function turnOf(message: Message): Turn | undefined {
-  return message.kind === "user" ? message.tag?.turn : undefined;
+function turnOf(message: Message | undefined): Turn | undefined {
+  return message?.kind === "user" ? message.tag?.turn : undefined;
 }
 
-/** Asks the service. `undefined` if the session has no message of an interview yet. */
+/**
+ * Asks the service. `delivered` has the turns in the history, at least back to round `since`. One that
+ * is still in the inbox is not among them, because it may yet be taken back.
+ */
 export async function readExchange(
   backend: Backend,
   sessionId: string,
-): Promise<Exchange | undefined> {
+  since: number,
+): Promise<{ delivered: Turn[]; exchange?: Exchange }> {
   // In this order, a turn that starts or ends meanwhile is never taken for one that broke off.
   const wasRunning = (await backend.running()).has(sessionId);
   const queued = (await backend.inbox(sessionId))
     .map(({ message }) => turnOf(message))
     .findLast(Boolean);
-  if (queued) return { turn: queued, outcome: "working" };
   let page = await backend.messages(sessionId, 30);
   let messages = page.items;
-  while (page.next && !page.items.some(turnOf)) {
+  while (
+    page.next &&
+    !page.items.map(turnOf).some((turn) => turn && turn.round <= since && !turn.repeat)
+  ) {
     page = await backend.messages(sessionId, 200, page.next);
     messages = [...page.items, ...messages];
   }
-  const index = messages.findLastIndex(turnOf);
-  const turn = messages[index] && turnOf(messages[index]);
-  if (!turn) return undefined;
-  const running = wasRunning || (await backend.running()).has(sessionId);
-  return judge(turn, messages.slice(index + 1), running);
+  const delivered = messages.flatMap((message) => turnOf(message) ?? []);
+  const turn = queued ?? delivered.at(-1);
+  if (!turn) return { delivered };
+  const working = queued || wasRunning || (await backend.running()).has(sessionId);
+  return { delivered, exchange: working ? { turn, outcome: "working" } : judge(turn, messages) };
 }
 
-function judge(turn: Turn, after: readonly Message[], running: boolean): Exchange {
+function judge(turn: Turn, messages: readonly Message[]): Exchange {
+  const index = messages.findLastIndex(turnOf);
+  const after = messages.slice(index + 1);
   const steps = after.filter((message) => message.kind === "assistant");
+  // Asked to repair a reply, a model often sends the block alone.
+  const faulty = turn.repeat === "repair" ? lastStep(messages.slice(0, index)) : undefined;
+  const earlier = faulty && dissect(textOf(faulty))?.sections;
   const readings = steps
     .filter(({ completed, error }) => completed !== undefined && !error)
-    .map(({ parts }) =>
-      parts.flatMap((part) => (part.kind === "text" ? [part.text] : [])).join("\n\n"),
-    )
-    .map((text) => readReply(text, turn.round));
-  if (running) return { turn, outcome: "working" };
+    .map((step) => readReply(textOf(step), turn.round, earlier));
   // A background child's result can start a later turn, with no block, after a good reply.
   const reply = readings.findLast((reading) => "sections" in reading);
   if (reply) return { turn, outcome: "replied", reply };

@@ -84,6 +84,11 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number {
 export function withState({ text }: FrontMatter, state: SpecState): FrontMatter {
   const document: Document = parseDocument(fenced.exec(text)?.[2] ?? "");
   const { questions, ...rest } = state;
-  document.set("agency", questions.length > 0 ? { ...rest, questions } : rest);
+  // A line for each question, so that the spec itself starts on the first screen.
+  const lines = questions.map((question) => document.createNode(question, { flow: true }));
+  document.set(
+    "agency",
+    document.createNode(lines.length > 0 ? { ...rest, questions: lines } : rest),
+  );
   return { text: `---\n${document.toString({ lineWidth: 0 })}---\n`, state };
 }

@@ -131,12 +131,10 @@ export class Interviews {
         turn.answers || turn.finish ? [] : state.questions,
       ),
       textAttachment(basename(file.path), spec.content),
-      // A session that takes over from the file knows nothing of the earlier rounds.
-      ...((exchange?.turn.round ?? 0) < state.sent && spec.history
-        ? [textAttachment("Interview so far", spec.history)]
-        : []),
+      // For a session that took over from the file, and for notes typed at the file's end.
+      ...(spec.history ? [textAttachment("Interview so far", spec.history)] : []),
     ];
-    return this.options.door.admit({
+    const result = await this.options.door.admit({
       sessionId,
       agent,
       turn,
@@ -145,6 +143,10 @@ export class Interviews {
       text: `${message}\n\n${closingLine(turn.round)}`,
       attachments: [...context, ...(extras.attachments ?? [])],
     });
+    if (result.status !== "admitted") return result;
+    // If the file cannot be written now, the next catching up says why, and records it later.
+    await file.edit((now, read) => recordTurn(now, read, turn)).catch(() => undefined);
+    return result;
   }
 
   /** Writes into the file what the session has and the file lacks. */
@@ -156,18 +158,19 @@ export class Interviews {
         'This session is not an interview. Begin one with "Agency: Start Interview".',
       );
     }
-    const file = new SpecFile(files, mark.interview.file);
-    const exchange = await readExchange(backend, sessionId);
+    const file = new SpecFile(files, mark.interview.file, sessionId);
+    const { sent } = (await file.read()).state;
+    const { delivered, exchange } = await readExchange(backend, sessionId, sent);
     const known = { sessionId, agent: mark.agent, file, exchange };
     const before = await file.read();
     const replied = exchange?.outcome === "replied" ? exchange : undefined;
-    if (!exchange || exchange.turn.round <= (replied ? before.state.round : before.state.sent)) {
-      return { ...known, ...before };
-    }
-    const { round } = exchange.turn;
+    const round = replied?.turn.round ?? 0;
+    const behind =
+      round > before.state.round || delivered.some((turn) => turn.round > before.state.sent);
+    if (!behind) return { ...known, ...before };
     const cautious = log.get(sessionId).rounds.some((each) => each.round === round);
     const changes = await file.edit((spec, read) => {
-      const state = recordTurn(spec, read, exchange.turn);
+      const state = delivered.reduce((recorded, turn) => recordTurn(spec, recorded, turn), read);
       const due = replied && round > state.round;
       return due ? applyReply(spec, state, replied, { limit: limit(), cautious }) : undefined;
     });

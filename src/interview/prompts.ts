@@ -160,7 +160,7 @@ ${JSON.stringify(example)}
 \`\`\`
 
 - "round" is ${round}.
-- Ask at most ${plural(limit, "question")}, those that matter most, each with a few options and the one that you suggest. Ask none if the spec is complete.
+- Ask at most ${plural(limit, "question")}, those that matter most, each with a few options and the one that you suggest. Give an empty list if the spec is complete.
 - Never repeat a question that was answered or skipped.
 - "remove" lists the headings of sections to delete.
 - The attached spec is the current one and may hold the user's own edits. Keep them.${unanswered}`,

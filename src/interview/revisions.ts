@@ -72,7 +72,7 @@ export class Revisions {
   }
 
   private file(sessionId: string): SpecFile {
-    return new SpecFile(this.files, this.interviews.fileOf(sessionId) ?? gone());
+    return new SpecFile(this.files, this.interviews.fileOf(sessionId) ?? gone(), sessionId);
   }
 
   private round(sessionId: string, round: number) {

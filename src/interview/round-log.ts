@@ -30,10 +30,9 @@ export class RoundLog {
     const { rounds, proposals } = this.get(sessionId);
     const touched = new Set([...applied, ...proposed].map(({ heading }) => keyOf(heading)));
     this.table.set(sessionId, {
-      rounds: [
-        ...rounds.filter((each) => each.round !== round),
-        { round, revisions: applied, undone: false },
-      ],
+      rounds: rounds.some((each) => each.round === round)
+        ? rounds
+        : [...rounds, { round, revisions: applied, undone: false }],
       proposals: [...proposals.filter(({ heading }) => !touched.has(keyOf(heading))), ...proposed],
     });
   }

@@ -63,10 +63,14 @@ export function unclosedBlock(text: string): number | undefined {
  * Cuts Markdown with LF line ends at its level-2 headings, and at any level-1 heading but the title.
  * Joined again, the pieces are the very same text.
  */
-export function splitSections(text: string): { lead: string; sections: Section[] } {
+export function splitSections(
+  text: string,
+  { underlined = true } = {},
+): { lead: string; sections: Section[] } {
   const lines = text.split(/(?<=\n)/);
   const headings = topBlocks(text)
     .filter(({ token }) => token.tag === "h1" || token.tag === "h2")
+    .filter(({ token }) => underlined || token.markup.startsWith("#"))
     .filter(({ token }, index) => index > 0 || token.tag === "h2");
   const between = (from: number, to?: number): string => lines.slice(from, to).join("");
   return {

@@ -9,6 +9,7 @@ export class SpecFile {
   constructor(
     private readonly files: Files,
     readonly path: string,
+    private readonly sessionId: string,
   ) {}
 
   async read(): Promise<{ spec: Spec; state: SpecState }> {
@@ -32,7 +33,12 @@ export class SpecFile {
 
   private parse(text: string): { spec: Spec; state: SpecState } {
     const spec = new Spec(this.path, text);
-    if (spec.state) return { spec, state: spec.state };
+    if (spec.state?.session === this.sessionId) return { spec, state: spec.state };
+    if (spec.state) {
+      throw new Problem(
+        `${basename(this.path)} now belongs to another session. Run "Agency: Start Interview" on it to go on there.`,
+      );
+    }
     throw new Problem(
       `${basename(this.path)}, line 1: the front matter has no "agency" key. Put it back, or run "Agency: Start Interview" on the file to begin again.`,
     );

@@ -17,12 +17,31 @@ export interface Standing {
   readonly exchange?: Exchange;
 }
 
-export type Sendable = InterviewSubmission | Opening | { readonly kind: "retry" };
+/** Answers from the panel: every question that it showed, by its text, with what was given for it. */
+interface Filled {
+  readonly kind: "filled";
+  readonly given: ReadonlyMap<string, string>;
+}
+
+export type Sendable = InterviewSubmission | Opening | Filled | { readonly kind: "retry" };
 
 /** The next message. Throws a `Problem` if the submission does not fit. */
 export function compose(standing: Standing, submission: Sendable): { message: string; turn: Turn } {
   const { spec, state, exchange } = standing;
   const seen = spec.fingerprints;
+  if (submission.kind === "filled") {
+    const { given } = submission;
+    const { round, questions } = state;
+    if (questions.length !== given.size || !questions.every(({ text }) => given.has(text))) {
+      throw new Problem(
+        "The questions have changed, so your answers were not sent. Look them over and send again.",
+      );
+    }
+    const answers = Object.fromEntries(
+      questions.map(({ id, text }) => [id, given.get(text) ?? ""]),
+    );
+    return compose(standing, { kind: "answers", round, answers });
+  }
   if (submission.kind !== "retry") {
     const { message, entry } = wordSubmission(submission, spec, state);
     const finish = submission.kind === "nudge" && submission.action === "finish";

@@ -6,6 +6,7 @@ import { Problem, unlessMissing } from "../model/problem";
 import { ownMark } from "../model/session";
 import { chooseAgent, listAgents, requireModel } from "../work/agents";
 import { destinationOf, isAgencyDocument } from "../work/destination";
+import type { Door } from "../work/door";
 import { Lanes } from "../work/lanes";
 import { resultOf, type Result } from "../work/result";
 import type { SpecState } from "./front-matter";
@@ -23,6 +24,7 @@ export interface InterviewStart {
 
 export interface StarterOptions {
   readonly service: Service;
+  readonly door: Door;
   readonly interviews: Interviews;
   readonly files: Files;
   readonly preferredAgent: () => string | undefined;
@@ -56,7 +58,7 @@ export class InterviewStarter {
   }
 
   private async begin(start: InterviewStart): Promise<Result> {
-    const { service, interviews, files, preferredAgent } = this.options;
+    const { service, door, interviews, files, preferredAgent } = this.options;
     const { directory } = await destinationOf(start);
     const idea = start.idea?.trim() ?? "";
     const source =
@@ -67,6 +69,14 @@ export class InterviewStarter {
     const backend = await service.ensure();
     const resumed = source?.spec.state;
     const kept = source && resumed && (await this.sessionOf(backend, source.path, resumed));
+    if (kept && start.agent) {
+      const assigned = await door.assign({ sessionId: kept, agent: start.agent });
+      if (assigned.status !== "done") return assigned;
+      const { agent } = start;
+      await new SpecFile(files, source.path, kept).edit(
+        (spec, state) => (spec.state = { ...state, agent }),
+      );
+    }
     if (kept) return this.takeUp(kept, idea);
     const name = start.agent || resumed?.agent || preferredAgent();
     const { id: agent } = chooseAgent(await listAgents(backend, directory), name);
@@ -87,7 +97,6 @@ export class InterviewStarter {
     let path: string;
     if (source && !copied) {
       path = source.path;
-      await files.edit(path, (text) => withState(path, text, resumed ?? fresh));
     } else {
       const text = `\n${source?.spec.content ?? `# ${title}\n\n## Idea\n\n${idea.replace(/^/gm, "> ")}`}\n`;
       path = await this.createFile(
@@ -100,8 +109,8 @@ export class InterviewStarter {
     const mark = { version: 1, agent, interview: { file: path } } as const;
     const { id: sessionId } = await backend.create({ directory, title: `Spec: ${title}`, mark });
     try {
-      await new SpecFile(files, path).edit(
-        (spec, state) => (spec.state = { ...state, agent, session: sessionId }),
+      await files.edit(path, (text) =>
+        withState(path, text, { ...(resumed ?? fresh), agent, session: sessionId }),
       );
       if (resumed && resumed.sent > 0) return await this.takeUp(sessionId, idea);
       await service.track(sessionId);

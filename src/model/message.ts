@@ -115,6 +115,11 @@ export function toolsOf(message: Message): ToolPart[] {
   return message.kind === "assistant" ? message.parts.filter((part) => part.kind === "tool") : [];
 }
 
+/** What the model said in a step, without its reasoning and its calls. */
+export function textOf({ parts }: AssistantMessage): string {
+  return parts.flatMap((part) => (part.kind === "text" ? [part.text] : [])).join("\n\n");
+}
+
 export function lastStep(messages: readonly Message[]): AssistantMessage | undefined {
   return messages.findLast((message) => message.kind === "assistant");
 }

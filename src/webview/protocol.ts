@@ -85,14 +85,14 @@ const interviewIntent = z.discriminatedUnion("do", [
   z.object({
     do: z.literal("submit"),
     action: z.enum(["answers", "message", "more", "finish", "retry"]),
-    round: z.number(),
+    asked: z.array(z.string()),
     hold: z.boolean(),
   }),
   z.object({ do: z.literal("type"), question: z.string(), text: z.string() }),
   z.object({ do: z.enum(["showRound", "toggleRound"]), round: z.number() }),
   z.object({ do: z.literal("showProposal"), heading: z.string() }),
   z.object({ do: z.literal("settleProposal"), heading: z.string(), accept: z.boolean() }),
-  z.object({ do: z.enum(["cancelHeld", "startWork"]) }),
+  z.object({ do: z.literal("startWork") }),
 ]);
 export type InterviewIntent = z.infer<typeof interviewIntent>;
 

@@ -57,6 +57,15 @@ export function changeEntries(requestId: string, change: Entries): void {
   tell({ type: "entries", requestId, entries: changed });
 }
 
+/** The host forgets an answer with its question, and the page must not show what would not be sent. */
+function stillAsked({ interview }: View): Record<string, string> {
+  const asked = (question: string): boolean =>
+    interview?.questions.some(({ text }) => text === question) === true;
+  return Object.fromEntries(
+    Object.entries(roundAnswers.value).filter(([question]) => asked(question)),
+  );
+}
+
 export function receive(message: ToPanel): void {
   batch(() => {
     switch (message.type) {
@@ -74,7 +83,7 @@ export function receive(message: ToPanel): void {
         now.value = Date.now();
         // What was entered here is newer than the host's copy.
         entries.value = { ...message.entries, ...entries.value };
-        roundAnswers.value = { ...message.answers, ...roundAnswers.value };
+        roundAnswers.value = { ...message.answers, ...stillAsked(message.view) };
         break;
       case "rows":
         for (const row of message.changed) {

@@ -2,13 +2,14 @@ import * as z from "zod/mini";
 import type { Backend, Service } from "../model/backend";
 import type { Card } from "../model/card";
 import { plural } from "../model/format";
-import { lastStep, type Message } from "../model/message";
+import { lastStep, textOf, type Message } from "../model/message";
 import { ownMark } from "../model/session";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
 import type { Tasks } from "../model/tasks";
 import type { Door } from "./door";
 import type { Drafts } from "./drafts";
+import { blocked } from "./refusals";
 import type { Result } from "./result";
 import { workLeft } from "./work-left";
 
@@ -72,7 +73,7 @@ export class Continuation {
 
   /** Sends the nudge if all is right for one. Resolves to `undefined` if it is not. */
   async consider(sessionId: string): Promise<Result | undefined> {
-    const { store, tasks, service, door, drafts, enabled } = this.options;
+    const { store, tasks, service, door, enabled } = this.options;
     this.timers.delete(sessionId);
     if (!enabled()) return undefined;
     await service.track(sessionId);
@@ -82,16 +83,14 @@ export class Continuation {
     const asked = this.lastAsked(sessionId);
     if (!mark || mark.interview || !asked || task?.state !== "done" || task.archived)
       return undefined;
-    if (this.spent.get(sessionId) === asked.id || mark.nudged === asked.id) return undefined;
+    if (this.unwanted(sessionId, asked.id) || mark.nudged === asked.id) return undefined;
     const since = record.outline.slice(record.outline.indexOf(asked) + 1);
     if (since.some((message) => troubled(message) || message.kind === "user")) return undefined;
-    if (anyStopped(task.cards, asked.created) || drafts.get(sessionId).text) return undefined;
+    if (anyStopped(task.cards, asked.created)) return undefined;
 
     const backend = service.current();
     const step = lastStep((await backend.messages(sessionId, 10)).items);
-    const open = workLeft(
-      (step?.parts ?? []).flatMap((part) => (part.kind === "text" ? [part.text] : [])).join("\n"),
-    );
+    const open = step ? workLeft(textOf(step)) : [];
     if (!step || open.length === 0) return undefined;
     return door.admit({
       sessionId,
@@ -105,9 +104,17 @@ export class Continuation {
 
   /** Done before the nudge is sent, so that one which fails is spent too. */
   private async spend(backend: Backend, sessionId: string, messageId: string): Promise<void> {
+    if (this.unwanted(sessionId, messageId)) throw blocked("The user has stepped in.");
     this.spent.set(sessionId, messageId);
     const mark = ownMark(await backend.session(sessionId));
     if (mark) await backend.setMark(sessionId, { ...mark, nudged: messageId });
+  }
+
+  private unwanted(sessionId: string, messageId: string): boolean {
+    const { drafts, enabled } = this.options;
+    return (
+      !enabled() || drafts.get(sessionId).text !== "" || this.spent.get(sessionId) === messageId
+    );
   }
 
   private lastAsked(sessionId: string): Message | undefined {

@@ -5,6 +5,7 @@ import type { Delivery } from "../model/message";
 import { Problem } from "../model/problem";
 import type { Store } from "../model/store";
 import type { Drafts } from "./drafts";
+import { notSent, type Holds } from "./holds";
 import { attempt, resultOf, type Result } from "./result";
 import type { Sessions } from "./sessions";
 import type { Prompt } from "./submission";
@@ -25,17 +26,13 @@ export async function readCommand(
 
 /** Sends what the user wrote, and keeps it as the session's draft unless it was admitted. */
 export class Outbox {
-  private readonly held = new Map<string, { cancel(): void }>();
-
   constructor(
     private readonly store: Store,
     private readonly service: Service,
     private readonly sessions: Sessions,
     private readonly drafts: Drafts,
-  ) {
-    // A held draft must not restart what the user has stopped.
-    sessions.onStop((sessionId) => this.cancelHeld(sessionId));
-  }
+    private readonly holds: Holds,
+  ) {}
 
   /** Sends the session's draft. */
   async sendDraft(
@@ -72,55 +69,27 @@ export class Outbox {
 
   /**
    * Sends the draft, as it is by then, once the session's own requests are answered. It is not sent
-   * if they end any other way, or if something that the user did not type is added to it.
+   * if they end any other way.
    */
-  async sendAfterAnswer(sessionId: string, delivery: Delivery): Promise<Result> {
-    this.cancelHeld(sessionId);
+  sendAfterAnswer(sessionId: string, delivery: Delivery): Promise<Result> {
     const awaited = new Set<string>();
-    const refusal = await new Promise<Result | undefined>((resolve) => {
-      const finish = (result?: Result): void => {
-        for (const watch of watches) watch.dispose();
-        this.held.delete(sessionId);
-        resolve(result);
-      };
-      const keep = (why: string): void =>
-        finish({
-          status: "blocked",
-          sessionId,
-          message: `${why}, so your message was not sent. It is still in the composer.`,
-        });
-      const check = (): void => {
-        const record = this.store.get(sessionId);
-        const open = record?.requests.values() ?? [];
-        for (const { id } of open) awaited.add(id);
-        if (open.length > 0) return;
-        if ([...awaited].every((id) => record?.answered.has(id))) finish();
-        else keep("The request ended without an answer");
-      };
-      const watches = [
-        this.store.subscribe(check),
-        this.drafts.onEdit(
-          (key, edit) => key === sessionId && edit.draft.text && keep("Other text was added"),
-        ),
-      ];
-      this.held.set(sessionId, { cancel: () => finish({ status: "cancelled", sessionId }) });
-      check();
-    });
-    return refusal ?? this.sendDraft(sessionId, delivery);
-  }
-
-  isHeld(sessionId: string): boolean {
-    return this.held.has(sessionId);
-  }
-
-  cancelHeld(sessionId: string): void {
-    this.held.get(sessionId)?.cancel();
+    const judge = () => {
+      const record = this.store.get(sessionId);
+      const open = record?.requests.values() ?? [];
+      for (const { id } of open) awaited.add(id);
+      if (open.length > 0) return undefined;
+      return (
+        [...awaited].every((id) => record?.answered.has(id)) ||
+        notSent(sessionId, "The request ended without an answer")
+      );
+    };
+    return this.holds.hold(sessionId, judge, () => this.sendDraft(sessionId, delivery));
   }
 
   async dismissAndSend(sessionId: string): Promise<Result> {
     // Taken first: dismissing adds any half-typed answer to the draft.
     const draft = this.drafts.get(sessionId);
-    this.cancelHeld(sessionId);
+    this.holds.cancel(sessionId);
     for (const request of this.store.get(sessionId)?.requests.values() ?? []) {
       const kind = request.kind === "question" ? "dismiss" : "reject";
       const result = await this.sessions.reply(request, { kind });

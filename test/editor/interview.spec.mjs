@@ -6,7 +6,8 @@ import { sharedEditor } from "./session.mjs";
 
 const s = sharedEditor({
   config: { default_agent: "build" },
-  settings: { "files.autoSave": "off" },
+  // The scripted model can end its first round before the panel is open, and a toast would cover it.
+  settings: { "files.autoSave": "off", "agency.notifyWhenFinished": false },
 });
 const questions = [
   {
@@ -79,7 +80,7 @@ test("an interview goes from an idea to started work, around the user's unsaved 
 
   await expect(s.panel.getByText("both changed “Goal”")).toBeVisible();
   await expect(specLine("Five years.").first()).toBeVisible();
-  await expect(specLine("By Easter.")).toBeVisible();
+  await expect(specLine("Easter.")).toBeVisible();
   expect(readFileSync(file, "utf8")).not.toContain("No tills.");
   await editor.setTheme("light");
   await editor.screenshot("interview-proposal");

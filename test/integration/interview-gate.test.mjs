@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../scripts/sandbox/model.mjs";
 import { held } from "../support/service.mjs";
-import { begin, handle, kinds, replies, who } from "./interviewing.mjs";
+import { begin, handle, kinds, replies, when, who } from "./interviewing.mjs";
 import { sharedService } from "./window.mjs";
 
 const s = sharedService({ config: { default_agent: "build" } });
@@ -118,7 +118,7 @@ test("a submission that waits at the user's wish is sent once the turn has ended
   await window.reaches(interview.id, "waiting");
   await interview.submit(chat);
   window.desk.saveAnswer(interview.id, who.text, "Staff");
-  const sent = window.desk.sendWhenFree(interview.id, "answers", 1);
+  const sent = window.desk.sendWhenFree(interview.id, "answers", [who.text, when.text]);
   await s.client.session.form.reply({ ...form, answer: { q0: "Yes" } });
   expect(await sent).toMatchObject({ status: "admitted" });
   await interview.reaches({ round: 2 });
@@ -132,6 +132,10 @@ test("input that crosses a new question is taken back out of the inbox", async (
   const before = interview.read();
   let form;
   proxy.before(/POST .*\/prompt/, async () => (form = await agentAsks(interview.id)));
+  // A second window looks while the input is in the inbox, and must not record it.
+  const other = await window.another({ env: {} });
+  await other.service.track(interview.id);
+  proxy.before(/DELETE .*inbox/, () => other.interviews.refresh(interview.id));
   expect(await interview.submit(chat)).toMatchObject({ status: "blocked" });
   await s.client.session.form.reply({ ...form, answer: { q0: "Yes" } });
   await idle(interview.id);

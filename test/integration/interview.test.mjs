@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../scripts/sandbox/model.mjs";
@@ -162,7 +162,7 @@ test("a malformed reply gets one repair, even with two windows, and then an erro
   expect(interview.read()).toContain("Sell gift cards.");
 
   replies(s.box, { sections: { Goal: "Mended." } });
-  await window.desk.send(interview.id, "retry", 1);
+  await window.desk.send(interview.id, "retry", []);
   await interview.reaches({ phase: "open", round: 2 });
   expect([
     count(interview.read(), "Mended."),
@@ -192,7 +192,7 @@ test("a round that fails or is stopped is not repaired by itself", async () => {
     questions: [who, when],
   });
   replies(s.box, {}, new Promise(() => {}));
-  await window.desk.send(interview.id, "retry", 1);
+  await window.desk.send(interview.id, "retry", []);
   await interview.reaches({ phase: "working" });
   await window.sessions.stop(interview.id);
   await interview.reaches({ phase: "stalled", problem: expect.stringContaining("stopped") });
@@ -367,4 +367,77 @@ test("answers typed for a question that is no longer asked move to the composer"
   await interview.reaches({ round: 2 });
   expect(window.desk.answers(interview.id)).toEqual({ [who.text]: "Staff" });
   expect(window.drafts.get(interview.id).text).toBe("When must it ship?\nBefore Easter");
+});
+
+test("a repair that brings only the block keeps the sections of the reply that it repairs", async () => {
+  const interview = await begin(s.box, await s.open());
+  s.script(INTERVIEW, {
+    text: '## Goal\n\nKept.\n\n```agency-round\n{"round": 2, "questions": [],}\n```',
+  });
+  s.script("not valid JSON", (request) => roundReply(request));
+  await interview.submit(chat);
+  await interview.reaches({ phase: "open", round: 2 });
+  expect(interview.read()).toContain("## Goal\n\nKept.");
+});
+
+test("a file that fell behind gets its history back, and the round's text only as a proposal", async () => {
+  const window = await s.open();
+  const interview = await begin(s.box, window);
+  const saved = interview.read();
+  await interview.submit(answers);
+  await interview.reaches({ round: 2 });
+  replies(s.box, { sections: { Goal: "Third." }, questions: [who] });
+  await interview.submit(chat);
+  await interview.reaches({ round: 3 });
+  writeFileSync(interview.view().file, saved);
+  await window.interviews.refresh(interview.id);
+  expect(interview.view()).toMatchObject({ round: 3, questions: [], proposals: ["Goal"] });
+  expect(interview.read()).toMatch(/Sell gift cards\..*Answers to round 1.*Keep it small/s);
+});
+
+test("an old session does not write into a new interview at the same path", async () => {
+  const window = await s.open();
+  const old = await begin(s.box, window);
+  await old.submit(chat);
+  await old.reaches({ round: 2 });
+  rmSync(old.view().file);
+  const fresh = await begin(s.box, window);
+  await window.interviews.refresh(old.id);
+  expect(old.view().problem).toMatch(/belongs to another session/);
+  expect([fresh.view().file, count(fresh.read(), chat.text)]).toEqual([old.view().file, 0]);
+});
+
+test("held answers go to the next round if it asks the same, and are kept if it does not", async () => {
+  const window = await s.open();
+  const interview = await begin(s.box, window);
+  async function holdOver(questions) {
+    const turn = Promise.withResolvers();
+    replies(s.box, { questions }, turn.promise);
+    await interview.submit(chat);
+    await interview.reaches({ phase: "working" });
+    const asked = interview.view().questions.map(({ text }) => text);
+    window.desk.saveAnswer(interview.id, who.text, "Resellers");
+    const sent = window.desk.sendWhenFree(interview.id, "answers", asked);
+    turn.resolve();
+    return sent;
+  }
+  expect((await holdOver([who])).message).toMatch(/questions have changed/);
+  expect(await holdOver([who])).toMatchObject({ status: "admitted" });
+  expect(count(interview.read(), "> Resellers")).toBe(1);
+});
+
+test("starting on the file with another agent pins that one", async () => {
+  const window = await s.open();
+  const interview = await begin(s.box, window);
+  await window.interviewStarter.start({
+    directory: window.folder,
+    file: interview.view().file,
+    agent: "build",
+  });
+  await interview.submit(chat);
+  await interview.reaches({ round: 2 });
+  expect([
+    (await s.truth.replies(interview.id))[1].split(":")[0],
+    count(interview.read(), "agent: build"),
+  ]).toEqual(["build", 1]);
 });

@@ -112,7 +112,7 @@ test("a held draft is sent after the answer, once", async () => {
   const [id, request] = await waitingSession(window);
   window.drafts.save(id, typed("afterwards"));
   const sent = window.outbox.sendAfterAnswer(id, "steer");
-  expect(window.outbox.isHeld(id)).toBe(true);
+  expect(window.holds.has(id)).toBe(true);
   await window.sessions.reply(request, { kind: "answer", answer: { q0: "Warm" } });
   expect(await sent).toMatchObject({ status: "admitted" });
   await expect.poll(() => s.truth.prompts(id)).toEqual(["ask me", "afterwards"]);

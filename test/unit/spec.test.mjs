@@ -106,9 +106,16 @@ describe("a round's reply", () => {
     const json = '{"round":2,"questions":[{"id":"a","text":"Why?"}],"remove":["Old"]}';
     expect(readReply(`Hello.\n\n${goal}${history}\n${block(json)}\n\nBye.`, 2)).toEqual({
       note: "Hello.\n\nBye.",
-      sections: [{ heading: "Old" }, { heading: "Goal", text: "\nSell cards.\n\n" }],
+      sections: [{ heading: "Old" }, { heading: "Goal", text: "\nSell cards." }],
       questions: [{ id: "a", text: "Why?", options: [] }],
     });
+  });
+
+  test("leaves a model's rules, lead-ins and list of questions out of the spec", () => {
+    const text = `Here it is.\n---\n${goal}---\n\nA few questions for you:\n\n## Questions\n\n1. Why?\n\n`;
+    expect(readReply(text + block('{"round":2,"questions":[]}'), 2).sections).toEqual([
+      { heading: "Goal", text: "\nSell cards." },
+    ]);
   });
 
   test.each([
@@ -116,7 +123,13 @@ describe("a round's reply", () => {
     [`\`\`\`\`md\n${block('{"round":2}')}\n\`\`\`\``, /no agency-round block/],
     [block("{round: 2}"), /not valid JSON/],
     [block('{"round":2,"questions":[{"id":"a"}]}'), /questions\.0\.text/],
-    [block('{"round":1}'), /names round 1/],
+    [block('{"round":1,"questions":[]}'), /names round 1/],
+    [block('{"round":2,"question":[]}'), /questions in its/],
+    [`### Goal\n\nText\n\n${block('{"round":2,"questions":[]}')}`, /not under "## " headings/],
+    [
+      `~~~markdown\n${goal}~~~\n\n${block('{"round":2,"questions":[]}')}`,
+      /not under "## " headings/,
+    ],
     [block('{"round":2,"questions":[{"id":"a","text":"x"},{"id":"a","text":"y"}]}'), /same id/],
   ])("%j is malformed", (text, fault) => {
     expect(readReply(text, 2).fault).toMatch(fault);
@@ -143,6 +156,11 @@ describe("work left", () => {
     "Waiting for approval of the next step.",
     "That is up to you.",
     "Sag Bescheid.",
+    "Dit is het plan, graag bevestigen.",
+    "The banner is done. Type GO to start the migration.",
+    "The next step is destructive and requires authorization.",
+    "Here is the plan. Nothing is changed.",
+    "- [ ] 请确认后再删除数据库",
     "続けてもいいですか",
     "- [ ] Get sign-off from the team",
   ])("is none when the message also says %j", (words) => {

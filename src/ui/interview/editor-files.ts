@@ -1,3 +1,4 @@
+import { diffLines } from "diff";
 import * as vscode from "vscode";
 import type { Files } from "../../model/interview";
 import { Problem } from "../../model/problem";
@@ -17,27 +18,24 @@ async function documentOf(path: string): Promise<vscode.TextDocument | undefined
   return undefined;
 }
 
-/** Replaces only the stretch that differs, so that the cursor and the view stay where they are. */
-function smallestEdit(
+/** Touches only the lines that differ, so that the cursor stays where the user is typing. */
+function lineEdits(
   document: vscode.TextDocument,
   before: string,
   after: string,
 ): vscode.WorkspaceEdit {
-  const shorter = Math.min(before.length, after.length);
-  let start = 0;
-  while (start < shorter && before[start] === after[start]) start++;
-  start = before.lastIndexOf("\n", start - 1) + 1;
-  let end = 0;
-  while (end < shorter - start && before.at(-1 - end) === after.at(-1 - end)) end++;
-  // To whole lines, so that neither a CRLF nor a surrogate pair is cut in two.
-  const lineEnd = before.indexOf("\n", before.length - end);
-  end = lineEnd < 0 ? 0 : before.length - lineEnd - 1;
-  const range = new vscode.Range(
-    document.positionAt(start),
-    document.positionAt(before.length - end),
-  );
   const edit = new vscode.WorkspaceEdit();
-  edit.replace(document.uri, range, after.slice(start, after.length - end));
+  let offset = 0;
+  for (const { value, added, removed } of diffLines(before, after)) {
+    const start = document.positionAt(offset);
+    if (!added) offset += value.length;
+    if (added || removed)
+      edit.replace(
+        document.uri,
+        new vscode.Range(start, document.positionAt(offset)),
+        added ? value : "",
+      );
+  }
   return edit;
 }
 
@@ -67,7 +65,7 @@ export const editorFiles: Files = {
       const after = change(before);
       if (after === before) return;
       // The editor refuses an edit if a key was pressed since the text was read.
-      if (!(await vscode.workspace.applyEdit(smallestEdit(document, before, after)))) continue;
+      if (!(await vscode.workspace.applyEdit(lineEdits(document, before, after)))) continue;
       if (!unsaved) await document.save();
       return;
     }

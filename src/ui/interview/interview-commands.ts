@@ -25,6 +25,7 @@ export async function showInterview(core: Core, panels: Panels, sessionId: strin
       .showTextDocument(vscode.Uri.file(file), options)
       .then(undefined, () => undefined);
   }
+  // After the file: while the first group is empty, the editor would put the panel there.
   panels.open({ sessionId }, { viewColumn: vscode.ViewColumn.Two });
 }
 

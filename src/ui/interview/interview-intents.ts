@@ -19,14 +19,13 @@ export async function handleInterview(
   const name = basename(file);
   switch (intent.do) {
     case "submit": {
-      const { action, round, hold } = intent;
-      if (!hold) return panel.whileSending(() => desk.send(sessionId, action, round));
-      const held = desk.sendWhenFree(sessionId, action, round);
+      const { action, asked, hold } = intent;
+      if (!hold) return panel.whileSending(() => desk.send(sessionId, action, asked));
+      const held = desk.sendWhenFree(sessionId, action, asked);
       panel.refresh();
       return held;
     }
-    case "cancelHeld":
-      return desk.cancelHeld(sessionId);
+
     case "type":
       return desk.saveAnswer(sessionId, intent.question, intent.text);
     case "showRound":

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Core } from "../../core";
 import type { InterviewStart } from "../../interview/start";
 import { chooseAgent, listAgents } from "../../work/agents";
+import { pickWithPrompt, type ActionRow } from "../prompt-picker";
 import { pickAgent } from "../start/launch-picker";
 import { pickFolder } from "../start/place-picker";
 import { noIcons } from "../text";
@@ -30,63 +31,33 @@ export async function pickInterview({
   const agentName = async (): Promise<string> =>
     launcher.agentName(drafts.get(key).agent, undefined) ?? chooseAgent(await agents, undefined).id;
 
-  function rows(agent?: string) {
-    const as = agent && noIcons(`as ${agent}`);
-    const row = (action: Action, label: string, description?: string) => ({
-      action,
-      label,
-      description,
-      alwaysShow: true,
-    });
-    const resumes = active && looksLikeSpec(active);
+  function rows(agent?: string): ActionRow<Action>[] {
+    const as = agent && `as ${agent}`;
     const name = active && noIcons(basename(active.fileName));
+    const onActive: ActionRow<Action> =
+      active && looksLikeSpec(active)
+        ? { action: "active", label: `$(markdown) Resume ${name}` }
+        : { action: "active", label: `$(markdown) Refine ${name}`, description: as };
     return [
-      row("idea", "$(comment-discussion) Interview me about this idea", as),
-      ...(active
-        ? [
-            row(
-              "active",
-              `$(markdown) ${resumes ? "Resume" : "Refine"} ${name}`,
-              resumes ? undefined : as,
-            ),
-          ]
-        : []),
-      row("browse", "$(folder-opened) Refine or resume a Markdown file…"),
-      row("agent", "$(hubot) Change agent…", agent && noIcons(agent)),
+      {
+        action: "idea",
+        label: "$(comment-discussion) Interview me about this idea",
+        description: as,
+      },
+      ...(active ? [onActive] : []),
+      { action: "browse", label: "$(folder-opened) Refine or resume a Markdown file…" },
+      { action: "agent", label: "$(hubot) Change agent…", description: agent },
     ];
   }
 
-  function ask(): Promise<Action | undefined> {
-    const picker = vscode.window.createQuickPick<ReturnType<typeof rows>[number]>();
-    picker.title = "Start Interview";
-    picker.placeholder = "What is the idea?";
-    picker.value = drafts.get(key).text;
-    picker.items = rows();
-    picker.busy = picker.ignoreFocusOut = true;
-    picker.onDidChangeValue((text) => {
-      drafts.save(key, { text });
-      // The editor activates the row that best matches the text, which is an idea and no search.
-      picker.activeItems = picker.items.slice(0, 1);
-    });
-    picker.show();
-    return new Promise<Action | undefined>((resolve, reject) => {
-      const shown = agents.then(agentName).then((agent) => {
-        const current = picker.activeItems[0]?.action ?? "idea";
-        picker.items = rows(agent);
-        picker.activeItems = picker.items.filter(({ action }) => action === current);
-        picker.busy = false;
-      });
-      shown.catch(reject);
-      picker.onDidAccept(() => {
-        const action = picker.selectedItems[0]?.action ?? "idea";
-        shown.then(() => resolve(action), reject);
-      });
-      picker.onDidHide(() => resolve(undefined));
-    }).finally(() => picker.dispose());
-  }
-
   for (;;) {
-    const action = await ask();
+    const action = await pickWithPrompt(drafts, {
+      title: "Start Interview",
+      placeholder: "What is the idea?",
+      draftKey: key,
+      rows: rows(),
+      fullRows: agents.then(agentName).then(rows),
+    });
     if (action === undefined) return undefined;
     if (action === "agent") {
       const agent = await pickAgent(await agents, await agentName());

@@ -52,7 +52,7 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
     const { sessionId } = subject;
     // The page knows that a session is an interview only once it has read the file.
     if (core.interviews.fileOf(sessionId))
-      return panel.whileSending(() => core.desk.send(sessionId, "message", 0));
+      return panel.whileSending(() => core.desk.send(sessionId, "message", []));
     if (when === "now") return panel.whileSending(() => outbox.sendDraft(sessionId, delivery));
     if (when === "dismissed") return panel.whileSending(() => outbox.dismissAndSend(sessionId));
     const held = outbox.sendAfterAnswer(sessionId, delivery);
@@ -87,7 +87,7 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
       case "send":
         return send(panel, intent);
       case "cancelHeld":
-        return outbox.cancelHeld(sessionId);
+        return core.holds.cancel(sessionId);
       case "takeBack":
         return outbox.takeBack(sessionId, intent.messageId);
       case "dropDoubt":

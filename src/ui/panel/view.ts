@@ -39,7 +39,7 @@ export function commandOf(store: Store, request: Request): string | undefined {
 
 /** What a panel shows around its transcript. */
 export function viewOf(
-  { store, tasks, outbox, drafts, interviews, desk }: Core,
+  { store, tasks, holds, drafts, interviews }: Core,
   subject: Subject,
   loaded: boolean,
 ): Facts {
@@ -97,7 +97,7 @@ export function viewOf(
     model: session.model,
     contextTokens: measured?.kind === "assistant" ? measured.tokens : undefined,
     interview: interviews.view(sessionId),
-    held: outbox.isHeld(sessionId) || desk.isHeld(sessionId),
+    held: holds.has(sessionId),
     unconfirmed: drafts.isInDoubt(sessionId),
   };
 }

@@ -7,11 +7,12 @@ import { titleOf, type Session } from "../../model/session";
 import { chooseAgent, listAgents, selectable } from "../../work/agents";
 import { newWorkKey } from "../../work/drafts";
 import type { Launch } from "../../work/launch";
+import { pickWithPrompt, type ActionRow } from "../prompt-picker";
 import { noIcons } from "../text";
 import type { Choice } from "./place-picker";
 
 type Action = "start" | "continue" | "open" | "agent" | "compose";
-type Item = vscode.QuickPickItem & { readonly action: Action };
+type Item = ActionRow<Action>;
 
 /** What the picker has to learn from the service. */
 export interface Prospect {
@@ -55,8 +56,7 @@ export async function pickLaunch(
     const row = (action: Action, label: string, ...facts: (string | undefined)[]): Item => ({
       action,
       label,
-      description: noIcons(listFacts(facts, " ")),
-      alwaysShow: true,
+      description: listFacts(facts, " "),
     });
     const start = row("start", "$(play) Start", "a new session", as("start"));
     const resume = row(
@@ -73,50 +73,16 @@ export async function pickLaunch(
     ];
   }
 
-  function ask(): Promise<Action | undefined> {
-    let chosen: Action = usual;
-    const picker = vscode.window.createQuickPick<Item>();
-    picker.title = noIcons(`Start Agency Work: ${item?.key ?? basename(directory)}`);
-    picker.placeholder = item
-      ? "Anything to add to the task's prompt? (optional)"
-      : "What should the agent do?";
-    picker.value = drafts.get(key).text;
-    picker.items = items(undefined);
-    picker.busy = picker.ignoreFocusOut = true;
-    // On every key the editor activates the row that best matches the text. The text is a prompt, so
-    // the row chosen before typing is put back: "open the log" is not a wish to open a session.
-    let typing = false;
-    const activate = (): void => {
-      picker.activeItems = picker.items.filter(({ action }) => action === chosen);
-    };
-    picker.onDidChangeActive(([row]) => {
-      const launches = row && row.action !== "agent" && row.action !== "compose";
-      if (launches && !typing) chosen = row.action;
-    });
-    picker.onDidChangeValue((text) => {
-      typing = true;
-      drafts.save(key, { text });
-      activate();
-    });
-    picker.show();
-    activate();
-    return new Promise<Action | undefined>((resolve, reject) => {
-      const shown = pending.then((prospect) => {
-        picker.items = items(prospect);
-        picker.busy = false;
-        activate();
-      });
-      shown.catch(reject);
-      picker.onDidAccept(() => {
-        const action = picker.selectedItems[0]?.action ?? chosen;
-        shown.then(() => resolve(action), reject);
-      });
-      picker.onDidHide(() => resolve(undefined));
-    }).finally(() => picker.dispose());
-  }
-
   for (;;) {
-    const action = await ask();
+    const action = await pickWithPrompt(drafts, {
+      title: `Start Agency Work: ${item?.key ?? basename(directory)}`,
+      placeholder: item
+        ? "Anything to add to the task's prompt? (optional)"
+        : "What should the agent do?",
+      draftKey: key,
+      rows: items(undefined),
+      fullRows: pending.then(items),
+    });
     if (action === undefined || action === "compose") return action;
     const prospect = await pending;
     if (action === "agent") {

@@ -26,5 +26,11 @@ export function act(intent: InterviewIntent): void {
 export function submit(action: Action, hold = false): void {
   outcome.value = undefined;
   refused.value = waitingFor.value && !hold ? action : undefined;
-  if (!refused.value) act({ do: "submit", action, hold, round: view.value?.interview?.round ?? 0 });
+  if (!refused.value)
+    act({
+      do: "submit",
+      action,
+      hold,
+      asked: view.value?.interview?.questions.map(({ text }) => text) ?? [],
+    });
 }

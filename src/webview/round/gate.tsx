@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { Banner } from "../banners";
 import { Button } from "../controls";
+import { tell } from "../host";
 import type { View } from "../protocol";
 import { draft } from "../state";
-import { act, refused, submit, waitingFor } from "./actions";
+import { refused, submit, waitingFor } from "./actions";
 
 const names = {
   answers: "answers",
@@ -18,7 +19,7 @@ export function Gate({ view }: { view: View }): VNode | null {
   if (view.held) {
     return (
       <Banner icon="watch" text="It will be sent once nothing is pending and the turn has ended.">
-        <Button onClick={() => act({ do: "cancelHeld" })}>Cancel</Button>
+        <Button onClick={() => tell({ type: "cancelHeld" })}>Cancel</Button>
       </Banner>
     );
   }

@@ -1,0 +1,61 @@
+import type { Store } from "../model/store";
+import type { Drafts } from "./drafts";
+import type { Result } from "./result";
+
+/** `true`: send now. A result: give up with it. `undefined`: keep waiting. */
+type Verdict = true | Result | undefined;
+
+/** Input that the user asked to have sent later, at most one per session. */
+export class Holds {
+  private readonly waiting = new Map<string, (verdict: true | Result) => void>();
+
+  constructor(
+    private readonly store: Store,
+    drafts: Drafts,
+  ) {
+    // The user asked for what they wrote to be sent, and not for what was added to it since.
+    drafts.onEdit((key, { kind, draft }) => {
+      if (kind === "add" && draft.text) this.cancel(key, notSent(key, "Other text was added"));
+    });
+  }
+
+  /** Asks `judge` now and on every change of the store, and calls `send` at most once. */
+  async hold(
+    sessionId: string,
+    judge: () => Verdict,
+    send: () => Promise<Result>,
+  ): Promise<Result> {
+    this.cancel(sessionId);
+    const verdict = await new Promise<true | Result>((resolve) => {
+      const finish = (final: true | Result): void => {
+        watch.dispose();
+        this.waiting.delete(sessionId);
+        resolve(final);
+      };
+      const check = (): void => {
+        const now = judge();
+        if (now) finish(now);
+      };
+      const watch = this.store.subscribe(check);
+      this.waiting.set(sessionId, finish);
+      check();
+    });
+    return verdict === true ? send() : verdict;
+  }
+
+  has(sessionId: string): boolean {
+    return this.waiting.has(sessionId);
+  }
+
+  cancel(sessionId: string, result: Result = { status: "cancelled", sessionId }): void {
+    this.waiting.get(sessionId)?.(result);
+  }
+}
+
+export function notSent(sessionId: string, why: string): Result {
+  return {
+    status: "blocked",
+    sessionId,
+    message: `${why}, so nothing was sent. Your text is still here.`,
+  };
+}
