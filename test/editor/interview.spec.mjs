@@ -102,14 +102,13 @@ test("an interview goes from an idea to started work, around the user's unsaved 
   await expect(heading()).toHaveText("Round 3");
   await s.button("Finish the spec").click();
   await expect(heading()).toHaveText("The spec is finished");
-  await editor.command("File: Save All");
+  await s.button("Start Agency Work").click();
   await expect
     .poll(() => readFileSync(file, "utf8"))
     .toMatch(
       /status: finished.*By Easter\..*and the app\..*Answers to round 1.*Comment on Scope.*Asked to finish/s,
     );
 
-  await s.button("Start Agency Work").click();
   await expect(editor.quickInput).toHaveValue(`Implement the spec in ${file}.`);
   await expect(editor.quickRows.first()).toContainText("as orchestrator");
   await editor.quickInput.press("Enter");

@@ -8,7 +8,7 @@ import { canonicalFile } from "../../process/paths";
 const attempts = 5;
 
 /** The editor's copy of a file, whichever path it was opened by. */
-async function documentOf(path: string): Promise<vscode.TextDocument | undefined> {
+export async function documentOf(path: string): Promise<vscode.TextDocument | undefined> {
   const real = await canonicalFile(path);
   for (const document of vscode.workspace.textDocuments) {
     const { uri, isClosed } = document;

@@ -9,6 +9,7 @@ import type { Panels } from "../panel/panels";
 import { copyOffer, report } from "../report";
 import { resolveDirectory } from "../start/place-picker";
 import type { StartWork } from "../start/start-work";
+import { documentOf } from "./editor-files";
 import { looksLikeSpec, registerLenses } from "./lenses";
 import { ideaKey, pickInterview } from "./start-picker";
 
@@ -97,9 +98,12 @@ export function interviewCommands(core: Core, panels: Panels, startWork: StartWo
       return result;
     },
 
-    "agency.workFromSpec": (uri: unknown): Promise<Result> | undefined =>
-      uri instanceof vscode.Uri
-        ? startWork.interactive(`Implement the spec in ${uri.fsPath}.`)
-        : undefined,
+    async "agency.workFromSpec"(uri: unknown): Promise<Result> {
+      if (!(uri instanceof vscode.Uri)) return { status: "cancelled" };
+      // The agent reads the file from disk.
+      const document = await documentOf(uri.fsPath);
+      if (document?.isDirty && !(await document.save())) return { status: "cancelled" };
+      return startWork.interactive(`Implement the spec in ${uri.fsPath}.`);
+    },
   };
 }
