@@ -25,6 +25,7 @@ import type { StartWork } from "./start/start-work";
 import { currentTask } from "./status-bar";
 import { showMenu } from "./status-menu";
 import { connectModel } from "./terminals";
+import { noLinks } from "./text";
 import { TreeNode } from "./tree/nodes";
 import type { TasksTree } from "./tree/tasks-tree";
 
@@ -60,7 +61,8 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
     let input = isArgument(argument) ? parseArgument(promptArgument, argument) : undefined;
     if (!input) {
       const sessionId = await whichSession(argument, { ask: "Send Prompt" });
-      const prompt = `Sent as ${(sessionId && (tasks.get(sessionId)?.pinned ?? tasks.get(sessionId)?.agent)) || "the default agent"}`;
+      const task = sessionId === undefined ? undefined : tasks.get(sessionId);
+      const prompt = noLinks(`Sent as ${task?.pinned ?? task?.agent ?? "the default agent"}`);
       const text =
         sessionId &&
         (await vscode.window.showInputBox({ title: "Send Prompt", prompt, ignoreFocusOut: true }));

@@ -19,6 +19,9 @@ export interface PromptPicker<Action> {
   readonly fullRows: Promise<readonly ActionRow<Action>[]>;
 }
 
+/** The editor reports the row that a key activated just before it reports the key. */
+const sameKeystroke = 150;
+
 /** A quick pick whose text is a prompt and not a search, and whose rows say what to do with it. */
 export function pickWithPrompt<Action>(
   drafts: Drafts,
@@ -35,6 +38,7 @@ export function pickWithPrompt<Action>(
   // before typing is put back: "open the log" is not a wish to open a session.
   let chosen = rows[0]?.action;
   let typing = false;
+  let lastMove = { from: chosen, at: 0 };
   const activate = (): void => {
     picker.activeItems = picker.items.filter(({ action }) => action === chosen);
   };
@@ -47,9 +51,14 @@ export function pickWithPrompt<Action>(
     activate();
   };
   picker.onDidChangeActive(([row]) => {
-    if (row && !typing) chosen = row.action;
+    if (!row || typing || row.action === chosen) return;
+    lastMove = { from: chosen, at: Date.now() };
+    chosen = row.action;
   });
   picker.onDidChangeValue((text) => {
+    // The editor also reports the value that it was given.
+    if (text === drafts.get(draftKey).text) return;
+    if (!typing && Date.now() - lastMove.at < sameKeystroke) chosen = lastMove.from;
     typing = true;
     drafts.save(draftKey, { text });
     activate();

@@ -1,3 +1,4 @@
+import { existsSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
@@ -16,6 +17,7 @@ test.describe
     editor = await launch(box, {
       folder: base.root,
       env: { HERDR_ENV: "1", WHO: "editor", AGENCY_TASK_ID: "inherited" },
+      settings: { "agency.environment": { EXTRA: "added" } },
     });
   });
   test.afterAll(async () => {
@@ -25,7 +27,7 @@ test.describe
 
   test("Start Agency Work runs a task under the chosen agent, with its identity", async () => {
     const probe = call.shell(
-      'echo "target=$AGENCY_TARGET task=$AGENCY_TASK_ID herdr=[$HERDR_ENV] who=$WHO"',
+      'echo "target=$AGENCY_TARGET task=$AGENCY_TASK_ID herdr=[$HERDR_ENV] who=$WHO $EXTRA"',
     );
     const childEnd = held({ text: "Child done." });
     box.model.script(
@@ -69,7 +71,7 @@ test.describe
     const [child] = await truth.children(id);
     expect(await truth.prompts(id)).toEqual([expect.stringContaining("Start the task.")]);
     expect(await truth.replies(id)).toEqual(["build: MARKER-7f3a"]);
-    const identity = "target=execution-unit:task/fix-copy task=fix-copy herdr=[] who=editor";
+    const identity = "target=execution-unit:task/fix-copy task=fix-copy herdr=[] who=editor added";
     expect([await truth.shellOutputs(id), await truth.shellOutputs(child.id)]).toEqual([
       [identity],
       [identity],
@@ -115,6 +117,32 @@ test.describe
     await client.session.prompt({ sessionID: id, text: "after the TUI" });
     await expect.poll(async () => (await truth.shellOutputs(id)).at(-1)).toBe("fix-copy editor []");
     await editor.command("Terminal: Kill All Terminals");
+  });
+
+  test("a launch can be cancelled from its progress, and the prompt is offered for editing", async () => {
+    // The real CLI, behind a script that holds `work` back until the test lets it go.
+    const program = join(box.home, ".programs/agency");
+    const real = realpathSync(program);
+    rmSync(program);
+    const script = `#!/bin/sh\n[ "$1" = work ] && until [ -e "$HOME/go" ]; do sleep 0.1; done\nexec "${real}" "$@"\n`;
+    writeFileSync(program, script, { mode: 0o755 });
+
+    await editor.command("Start Agency Work");
+    await editor.pick("gift-cards/ui");
+    await expect(editor.quickRows.first()).toContainText("as orchestrator");
+    await editor.quickInput.fill("Use the new form");
+    await editor.quickInput.press("Enter");
+    await editor.toasts
+      .filter({ hasText: "Preparing gift-cards/ui" })
+      .getByRole("button", { name: "Cancel" })
+      .click();
+    await editor.toasts.getByRole("button", { name: "Edit Prompt" }).click();
+    await expect(editor.panel().getByRole("textbox", { name: "Prompt" })).toHaveValue(
+      "Use the new form",
+    );
+    writeFileSync(join(box.home, "go"), "");
+    await expect.poll(() => existsSync(base.checkout("gift-cards", "ui"))).toBe(true);
+    expect(await truth.roots(join(base.root, "tasks/gift-cards/phases/ui"))).toEqual([]);
   });
 
   test("a blocked task is explained", async () => {
@@ -199,7 +227,7 @@ test.describe.serial("in a plain folder, with no service running", () => {
     await editor.command("Start Agency Work");
     await expect(editor.quickRows.first()).toContainText("as orchestrator");
     const row = editor.quickRows.filter({ hasText: "Continue" });
-    await editor.quickInput.press("ArrowDown", { delay: 200 });
+    await editor.quickInput.press("ArrowDown", { delay: 500 });
     await expect(row).toContainClass("focused");
     await editor.quickInput.pressSequentially(" more", { delay: 200 });
     await expect(row).toContainClass("focused");
