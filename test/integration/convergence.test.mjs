@@ -69,9 +69,15 @@ const move = fc.tuple(
     "serviceAhead",
     "poll",
     "gap",
+    "calm",
   ),
   fc.integer({ min: 1, max: 12 }),
 );
+
+/** A read that is overtaken by the rest of the run. */
+const slowLastRead = fc
+  .integer({ min: 1, max: 40 })
+  .map((replies) => [["calm"], ["poll"], ...Array(replies).fill(["reply", 0])]);
 
 test("any order of events and reads, with gaps and repeats, ends in the cards of a fresh read", async () => {
   const window = await s.open({ files: { "a.txt": "one\n" } });
@@ -97,9 +103,14 @@ test("any order of events and reads, with gaps and repeats, ends in the cards of
   ]);
 
   await fc.assert(
-    fc.asyncProperty(fc.array(move, { maxLength: 400, size: "max" }), async (moves) => {
-      expect(await replay(recording, id, moves)).toEqual(fresh);
-    }),
+    fc.asyncProperty(
+      fc.oneof(fc.array(move, { maxLength: 400, size: "max" }), slowLastRead),
+      fc.nat(recording.events.length),
+      async (moves, attach) => {
+        const from = attach % 2 ? attach : 0;
+        expect(await replay(recording, id, moves, { from })).toEqual(fresh);
+      },
+    ),
     {
       seed: Number(process.env.SEED ?? 1),
       numRuns: Number(process.env.RUNS ?? 300),

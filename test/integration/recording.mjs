@@ -115,6 +115,14 @@ export async function replay({ events, states }, rootId, moves, { from = 0 } = {
     repeat: (count) => (position = Math.max(from, position - count)),
     serviceAhead: (by) => (version = Math.min(states.length - 1, version + (by % 3))),
     poll: () => sync.inBackground(sync.reconcile(false)),
+    /** Every reply arrives, so that no later read can cover for what the next one gets wrong. */
+    async calm() {
+      await settle();
+      while (replies.length > 0) {
+        replies.shift()();
+        await settle();
+      }
+    },
     gap(count) {
       advance(count);
       // What is lost stays lost: a new stream cannot repeat it.
@@ -125,7 +133,7 @@ export async function replay({ events, states }, rootId, moves, { from = 0 } = {
 
   sync.inBackground(sync.reconcile(true));
   for (const [action, amount] of moves) {
-    actions[action](amount);
+    await actions[action](amount);
     await settle();
   }
   while (position < events.length || replies.length > 0) {
