@@ -1,5 +1,6 @@
 // Wires together everything that needs no editor. The integration tests run this as it is.
 import { AgencyCli } from "./agency/cli";
+import { Git } from "./git/git";
 import { InterviewDesk } from "./interview/desk";
 import { Interviews } from "./interview/interviews";
 import { Revisions } from "./interview/revisions";
@@ -14,16 +15,23 @@ import { Tasks } from "./model/tasks";
 import { Connection } from "./opencode/connection";
 import { Installation } from "./opencode/installation";
 import { cleanEnvironment } from "./process/environment";
+import { Boards } from "./work/boards";
 import { Continuation } from "./work/continuation";
 import { Door } from "./work/door";
 import { Drafts } from "./work/drafts";
 import { Environments } from "./work/environments";
 import { Holds } from "./work/holds";
 import { Launcher } from "./work/launch";
+import { Lifecycle } from "./work/lifecycle";
 import { Outbox } from "./work/outbox";
+import { Changes } from "./work/review/changes";
+import { Comments } from "./work/review/comments";
+import { Tallies } from "./work/review/tallies";
+import { Undo } from "./work/review/undo";
 import { Scope } from "./work/scope";
 import { Sessions } from "./work/sessions";
 import { Transcripts } from "./work/transcripts";
+import { Worktrees } from "./work/worktrees";
 
 export interface Settings {
   readonly agent?: string;
@@ -55,11 +63,16 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
   const onError = (error: unknown): void => log(messageOf(error));
 
   const store = new Store();
-  const tasks = new Tasks(store, rememberLinks(store, storage));
-  const scope = new Scope(folders, own);
+  const git = (folder: string) => new Git(folder, own());
+  const scope = new Scope(folders, git);
+  const tasks = new Tasks(
+    store,
+    rememberLinks(store, storage),
+    ({ id, directory }) => !scope.isNeighbour(directory) || service.sync.isTracked(id),
+  );
   const installation = new Installation(own, () => settings().opencodePath ?? "");
   const agency = new AgencyCli(own, () => settings().agencyPath ?? "");
-  const service = new Connection({
+  const service: Connection = new Connection({
     store,
     source: installation,
     inScope: (directory) => scope.includes(directory),
@@ -94,10 +107,25 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
   const interviews = new Interviews({ store, service, door, files, log: rounds, limit });
   const desk = new InterviewDesk(storage, store, interviews, drafts, holds);
   // Nothing that waits to be sent may restart what the user has stopped.
-  sessions.onStop((sessionId) => {
+  const standDown = (sessionId: string): void => {
     continuation.forgo(sessionId);
     holds.cancel(sessionId);
+  };
+  sessions.onStop(standDown);
+
+  const boards = new Boards(agency, folders);
+  const worktrees = new Worktrees(git, service, () => {
+    scope.forget();
+    tallies.recheck();
   });
+  const changes = new Changes({ store, service, boards, worktrees, git });
+  const tallies: Tallies = new Tallies(store, changes, storage, onError);
+
+  /** For when anything may have changed unseen. */
+  async function catchUp(thorough = false): Promise<void> {
+    tallies.recheck();
+    await Promise.all([service.refresh(thorough), boards.refresh()]);
+  }
 
   return {
     store,
@@ -107,7 +135,14 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
     agency,
     environments,
     door,
-    launcher: new Launcher({ store, service, door, agency, preferredAgent }),
+    launcher: new Launcher({ store, service, door, agency, worktrees, preferredAgent }),
+    boards,
+    lifecycle: new Lifecycle(agency, tasks),
+    worktrees,
+    changes,
+    tallies,
+    comments: new Comments(storage, store, sessions),
+    undo: new Undo(store, service, changes, standDown),
     sessions,
     outbox: new Outbox(store, service, sessions, drafts, holds),
     holds,
@@ -125,10 +160,15 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
       preferredAgent,
       folder,
     }),
+    catchUp,
     /** For when the settings or the folders have changed. */
     reconfigure(): Promise<void> {
       for (const holder of [scope, installation, agency]) holder.forget();
-      return service.refresh(true);
+      return catchUp(true);
+    },
+    dispose(): void {
+      service.dispose();
+      boards.dispose();
     },
   };
 }

@@ -8,9 +8,13 @@ import { editorFiles } from "./ui/interview/editor-files";
 import { watchSpecs } from "./ui/interview/interview-commands";
 import { intentHandler } from "./ui/panel/intents";
 import { Panels } from "./ui/panel/panels";
+import { Reviews } from "./ui/review/reviews";
+import { Threads } from "./ui/review/threads";
 import { StartWork } from "./ui/start/start-work";
 import { createStatusBar } from "./ui/status-bar";
 import { TasksTree } from "./ui/tree/tasks-tree";
+import { reportIssues } from "./ui/workbase/problems";
+import { WorkbaseTree } from "./ui/workbase/workbase-tree";
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Agency", { log: true });
@@ -24,6 +28,8 @@ export function activate(context: vscode.ExtensionContext): void {
   });
 
   const documents = new Documents();
+  const reviews = new Reviews(core, context.workspaceState);
+  const threads = new Threads(core, reviews);
   const startWork = new StartWork(core, () => panels);
   const panels: Panels = new Panels(
     core,
@@ -31,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     intentHandler({
       core,
       documents,
+      reviews,
       open: (sessionId) => void panels.open({ sessionId }),
       launch: (launch, panel) => startWork.launch(launch, { typed: true, panel }),
     }),
@@ -38,21 +45,41 @@ export function activate(context: vscode.ExtensionContext): void {
   const tree = new TasksTree(core);
   const attention = new Attention(core, panels);
 
+  // The editor also reports a window whose user has become idle or active.
+  let wasFocused = vscode.window.state.focused;
+
   context.subscriptions.push(
-    core.service,
-    registerCommands(core, { panels, tree, attention, documents, startWork, log }),
+    core,
+    registerCommands(core, {
+      panels,
+      tree,
+      attention,
+      documents,
+      startWork,
+      reviews,
+      threads,
+      log,
+    }),
     createStatusBar(core, panels),
     watchSpecs(core),
+    new WorkbaseTree(core),
+    reportIssues(core.boards),
+    threads,
+    reviews,
     attention,
     tree,
     panels,
     documents,
     log,
-    vscode.window.onDidChangeWindowState(({ focused }) => focused && core.service.refresh()),
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused && !wasFocused) void core.catchUp();
+      wasFocused = focused;
+    }),
+    vscode.workspace.onDidSaveTextDocument(() => core.tallies.recheck()),
     vscode.workspace.onDidChangeWorkspaceFolders(() => core.reconfigure()),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration("agency") && core.reconfigure(),
     ),
   );
-  void core.service.connect();
+  void core.catchUp();
 }

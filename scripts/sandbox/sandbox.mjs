@@ -64,6 +64,14 @@ export async function createSandbox({ config } = {}) {
     run,
     servicePid,
     folder: (name, files = {}) => writeFiles(join(home, name), files),
+    /** Makes a folder whose files are the first commit of a repository. */
+    async repository(name, files) {
+      const cwd = writeFiles(join(home, name), files);
+      for (const args of [["init"], ["add", "."], ["commit", "--message", "Begin"]]) {
+        await run("git", args, { cwd });
+      }
+      return cwd;
+    },
     startService: (extraEnv) => run("opencode", ["service", "start"], { env: extraEnv }),
     stopService: () => run("opencode", ["service", "stop"]),
     async client() {

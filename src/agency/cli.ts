@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { listFacts } from "../model/format";
+import { Lanes } from "../model/lanes";
 import { Problem } from "../model/problem";
-import { appendToPath, type Environment } from "../process/environment";
+import { appendToPath, redact, type Environment } from "../process/environment";
 import { locate, onPath } from "../process/locate";
 import { run, type Output } from "../process/run";
 
@@ -10,7 +11,11 @@ const envelopeSchema = z.union([
   z.object({ ok: z.literal(true), result: z.unknown() }),
   z.object({
     ok: z.literal(false),
-    error: z.object({ message: z.string(), remediation: z.optional(z.string()) }),
+    error: z.object({
+      message: z.string(),
+      remediation: z.optional(z.string()),
+      fields: z.optional(z.unknown()),
+    }),
   }),
 ]);
 
@@ -27,6 +32,7 @@ export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefi
 
 /** Finds and runs the Agency CLI. */
 export class AgencyCli {
+  private readonly lanes = new Lanes();
   private found?: { executable: string; folders: string[] };
 
   constructor(
@@ -71,6 +77,17 @@ export class AgencyCli {
     return run(executable, [...args, "--no-input"], { env, cwd: root, timeout });
   }
 
+  /** Agency fails at once on a lock that another of its commands holds, so changes take turns. */
+  inTurn<T>(root: string, change: () => Promise<T>): Promise<T> {
+    return this.lanes.run(root, change);
+  }
+
+  /** The details of a command's failure, if it fails. */
+  async failure(root: string, args: readonly string[]): Promise<unknown> {
+    const envelope = parseJson((await this.run(root, [...args, "--json"])).stdout, envelopeSchema);
+    return envelope?.ok === false ? envelope.error.fields : undefined;
+  }
+
   async json<T>(
     operation: string,
     root: string,
@@ -82,9 +99,9 @@ export class AgencyCli {
     const result = envelope?.ok ? schema.safeParse(envelope.result) : undefined;
     if (result?.success) return result.data;
     const reported = envelope?.ok === false ? envelope.error : undefined;
-    throw reported
-      ? agencyProblem(operation, listFacts([reported.message, reported.remediation], " "))
-      : unreadable(operation, output);
+    if (!reported) throw unreadable(operation, output);
+    const words = [reported.message.replace(/(?<=[\w'"])$/, "."), reported.remediation];
+    throw agencyProblem(operation, redact(listFacts(words, " "), this.environment()));
   }
 }
 

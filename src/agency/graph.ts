@@ -1,17 +1,44 @@
+import { join } from "node:path";
 import * as z from "zod/mini";
 import type { AgencyCli } from "./cli";
 import { placeAt, type Place, type Workbase } from "./workbase";
 
 export interface WorkItem extends Place {
+  /** `task:fix-copy`. An epic and a task can share a key. */
+  readonly id: string;
+  readonly parentId?: string;
   readonly description?: string;
   readonly status: string;
   /** A phase, or a task without phases: it has a checkout and a status of its own. */
   readonly unit: boolean;
+  readonly ready: boolean;
   /** Done or dropped. */
   readonly finished: boolean;
   /** Why it cannot be started, in Agency's judgement. Empty if it can. */
   readonly blockers: readonly { readonly key: string; readonly reason: string }[];
+  /** Of the units in it. */
+  readonly progress: { readonly done: number; readonly total: number };
+  /** Its writable worktree, which exists once work on it has been prepared. */
+  readonly checkout?: {
+    readonly folder: string;
+    readonly repo: string;
+    readonly branch: string;
+    readonly base: string;
+  };
+  readonly pullRequest?: { readonly url: string; readonly state?: string };
 }
+
+/** Something that is wrong in a document. The path is relative to the workbase. */
+export interface Issue {
+  readonly path: string;
+  readonly message: string;
+}
+
+const issuesSchema = z.object({
+  issues: z.array(z.object({ path: z.string(), message: z.string() })),
+});
+const members = z.optional(z.array(z.object({ id: z.string() })));
+const text = z.nullish(z.string());
 
 const graphSchema = z.object({
   nodes: z.array(
@@ -20,6 +47,7 @@ const graphSchema = z.object({
       kind: z.string(),
       key: z.string(),
       status: z.nullable(z.string()),
+      aggregate: z.nullable(z.object({ done: z.number(), total: z.number() })),
       readiness: z.nullable(
         z.object({
           ready: z.boolean(),
@@ -27,32 +55,84 @@ const graphSchema = z.object({
           blockers: z.array(z.object({ id: z.string(), reason: z.string() })),
         }),
       ),
-      data: z.object({ description: z.nullish(z.string()) }),
+      data: z.object({
+        description: text,
+        repo: text,
+        branch: text,
+        base: text,
+        pr: z.nullish(z.union([z.string(), z.object({ url: z.string(), state: z.string() })])),
+        tasks: members,
+        phases: members,
+      }),
     }),
   ),
+  validation: issuesSchema,
 });
 
-/** Every epic, task and phase, with each task's phases after it. */
-export async function readWorkItems(cli: AgencyCli, workbase: Workbase): Promise<WorkItem[]> {
-  const { nodes } = await cli.json("read the workbase", workbase.root, ["graph"], graphSchema);
-  const ids = new Set(nodes.map(({ id }) => id));
-  return nodes
-    .flatMap(({ kind, key, status, readiness, data }): WorkItem[] => {
-      if ((kind !== "epic" && kind !== "task" && kind !== "phase") || !readiness) return [];
-      const startable = readiness.ready || status === "working";
-      return [
-        {
-          ...placeAt(workbase, kind, key),
-          description: data.description ?? undefined,
-          status: status ?? "",
-          unit: ids.has(`execution-unit:${kind}/${key}`),
-          finished: readiness.terminal,
-          blockers: (startable ? [] : readiness.blockers).map(({ id, reason }) => ({
-            key: id.replace(/^[^:]*:/, ""),
-            reason,
-          })),
-        },
-      ];
-    })
-    .sort((a, b) => a.directory.localeCompare(b.directory));
+/** Every epic, task and phase, each followed by its members in the order in which it lists them. */
+export async function readGraph(
+  cli: AgencyCli,
+  workbase: Workbase,
+): Promise<{ items: WorkItem[]; issues: Issue[] }> {
+  const graph = await cli.json("read the workbase", workbase.root, ["graph"], graphSchema);
+  const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
+  const items = new Map<string, WorkItem>();
+
+  function add(id: string, parentId?: string): void {
+    const node = nodes.get(id);
+    if (!node?.readiness || items.has(id)) return;
+    const { kind, key, status, readiness, aggregate, data } = node;
+    if (kind !== "epic" && kind !== "task" && kind !== "phase") return;
+    const place = placeAt(workbase, kind, key);
+    const { repo, branch, base, pr } = data;
+    // Agency lists an item's own status among its blockers.
+    const startable = readiness.ready || status === "working";
+    items.set(id, {
+      ...place,
+      id,
+      parentId,
+      description: data.description ?? undefined,
+      status: status ?? "",
+      unit: nodes.has(`execution-unit:${kind}/${key}`),
+      ready: readiness.ready,
+      finished: readiness.terminal,
+      blockers: (startable ? [] : readiness.blockers).map((blocker) => ({
+        key: blocker.id.replace(/^[^:]*:/, ""),
+        reason: blocker.reason,
+      })),
+      progress: aggregate ?? { done: 0, total: 0 },
+      checkout:
+        repo && branch && base
+          ? { folder: join(place.directory, "code", repo), repo, branch, base }
+          : undefined,
+      pullRequest: typeof pr === "string" ? { url: pr } : (pr ?? undefined),
+    });
+    for (const task of data.tasks ?? []) add(`task:${task.id}`, id);
+    for (const phase of data.phases ?? []) add(`phase:${key}/${phase.id}`, id);
+  }
+
+  for (const kind of ["epic", "task", "phase"]) {
+    for (const node of graph.nodes) if (node.kind === kind) add(node.id);
+  }
+  return { items: [...items.values()], issues: graph.validation.issues };
+}
+
+/** For a workbase that is too broken to have a graph. */
+export async function readIssues(cli: AgencyCli, { root }: Workbase): Promise<Issue[]> {
+  const fields = await cli.failure(root, ["validate"]);
+  return issuesSchema.safeParse(fields).data?.issues ?? [];
+}
+
+const nextSchema = z.object({
+  ready: z.array(z.object({ taskId: z.string(), phaseId: z.optional(z.string()) })),
+});
+
+/** The units that can be started, most pressing first. */
+export async function readReady(cli: AgencyCli, workbase: Workbase): Promise<Place[]> {
+  const { ready } = await cli.json("list ready work", workbase.root, ["next"], nextSchema);
+  return ready.map(({ taskId, phaseId }) =>
+    phaseId
+      ? placeAt(workbase, "phase", `${taskId}/${phaseId}`)
+      : placeAt(workbase, "task", taskId),
+  );
 }

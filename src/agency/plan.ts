@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { Problem } from "../model/problem";
 import { parseJson, unreadable, type AgencyCli } from "./cli";
-import { readWorkItems, type WorkItem } from "./graph";
+import { readGraph, type WorkItem } from "./graph";
 import type { Place, Workbase } from "./workbase";
 
 /** What `agency work` would launch. */
@@ -25,7 +25,9 @@ const printedSchema = z.object({
 /** Creates the worktree if need be, and changes no status. */
 export async function planLaunch(cli: AgencyCli, workbase: Workbase, place: Place): Promise<Plan> {
   const args = ["work", place.directory, "--auto", "--agent", "opencode", "--print-command"];
-  const output = await withOpenCodeName((folder) => cli.run(workbase.root, args, [folder]));
+  const output = await cli.inTurn(workbase.root, () =>
+    withOpenCodeName((folder) => cli.run(workbase.root, args, [folder])),
+  );
   const printed = output.ok ? parseJson(output.stdout, printedSchema) : undefined;
   const prompt = printed?.environment.AGENCY_PROMPT;
   if (printed && prompt) {
@@ -33,15 +35,15 @@ export async function planLaunch(cli: AgencyCli, workbase: Workbase, place: Plac
     return { directory: printed.cwd, prompt, identity: printed.environment, underWay };
   }
   // This command has no JSON errors, so the graph is asked whether the unit may start at all.
-  const items = await readWorkItems(cli, workbase).catch(() => []);
-  const item = items.find(({ directory }) => directory === place.directory);
+  const graph = await readGraph(cli, workbase).catch(() => undefined);
+  const item = graph?.items.find(({ directory }) => directory === place.directory);
   throw (item && obstacle(item)) ?? unreadable(`prepare ${place.key}`, output);
 }
 
 /** Why an item cannot be started, if it cannot. */
 export function obstacle({ key, status, finished, blockers }: WorkItem): Problem | undefined {
   if (finished) {
-    return new Problem(`${key} is ${status}. Reopen it in Agency to work on it.`, {
+    return new Problem(`${key} is ${status}. Reopen it to work on it.`, {
       blocked: true,
     });
   }
@@ -57,11 +59,8 @@ export async function markWorking(cli: AgencyCli, workbase: Workbase, plan: Plan
   const { AGENCY_TARGET: target, AGENCY_TASK_ID: task, AGENCY_PHASE_ID: phase } = plan.identity;
   if (plan.underWay || !task || !target?.startsWith("execution-unit:")) return;
   const args = phase ? ["phase", "status", task, phase] : ["task", "status", task];
-  await cli.json(
-    `mark ${phase || task} as working`,
-    workbase.root,
-    [...args, "working"],
-    z.unknown(),
+  await cli.inTurn(workbase.root, () =>
+    cli.json(`mark ${phase || task} as working`, workbase.root, [...args, "working"], z.unknown()),
   );
 }
 

@@ -41,6 +41,10 @@ export function placeAt({ root }: Workbase, kind: Place["kind"], key: string): P
   return { kind, key, directory: join(root, path) };
 }
 
+export function documentOf({ kind, directory }: Place): string {
+  return join(directory, `${kind.toUpperCase()}.md`);
+}
+
 /** The innermost epic, task or phase that holds a path, by the rule that `agency work` uses. */
 export function placeOf(workbase: Workbase, path: string): Place | undefined {
   const [top, id, below, phase] = relative(workbase.root, resolve(workbase.root, path)).split(sep);

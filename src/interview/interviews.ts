@@ -7,7 +7,7 @@ import { messageOf, Problem } from "../model/problem";
 import { ownMark } from "../model/session";
 import type { Store } from "../model/store";
 import type { Door } from "../work/door";
-import { Lanes } from "../work/lanes";
+import { Lanes } from "../model/lanes";
 import { resultOf, type Result } from "../work/result";
 import { applyReply, recordTurn } from "./apply";
 import { readExchange } from "./exchange";

@@ -1,13 +1,13 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { Backend, Service } from "../model/backend";
-import { oneLine } from "../model/format";
+import { oneLine, slugOf } from "../model/format";
 import type { Files } from "../model/interview";
 import { Problem, unlessMissing } from "../model/problem";
 import { ownMark } from "../model/session";
 import { chooseAgent, listAgents, requireModel } from "../work/agents";
 import { destinationOf, isAgencyDocument } from "../work/destination";
 import type { Door } from "../work/door";
-import { Lanes } from "../work/lanes";
+import { Lanes } from "../model/lanes";
 import { resultOf, type Result } from "../work/result";
 import type { SpecState } from "./front-matter";
 import type { Interviews } from "./interviews";
@@ -30,11 +30,6 @@ export interface StarterOptions {
   readonly preferredAgent: () => string | undefined;
   /** Where new specs go, relative to the directory. */
   readonly folder: () => string;
-}
-
-function slugOf(text: string): string {
-  const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  return [...words.slice(0, 6).join("-")].slice(0, 50).join("").replace(/-$/, "") || "spec";
 }
 
 /** Begins an interview, or takes one up from its file. */
@@ -154,7 +149,7 @@ export class InterviewStarter {
 
   private async createFile(directory: string, name: string, text: string): Promise<string> {
     const { files, folder } = this.options;
-    const stem = join(resolve(directory, folder()), slugOf(name));
+    const stem = join(resolve(directory, folder()), slugOf(name) || "spec");
     for (let copy = 1; ; copy++) {
       const path = `${stem}${copy > 1 ? `-${copy}` : ""}.md`;
       if (await files.create(path, text)) return files.canonical(path);

@@ -1,4 +1,5 @@
 import type { Change } from "./change";
+import type { RecordedChange } from "./file-change";
 import type { Delivery, Message, Queued, Tag, ToolPart } from "./message";
 import type { Reply, Request } from "./request";
 import type { Mark, Session } from "./session";
@@ -80,6 +81,11 @@ export interface Backend {
   requests(directory: string): Promise<Request[]>;
   /** The end of what a running shell call has printed. */
   shellOutput(session: Session, call: ToolPart): Promise<string | undefined>;
+  /** What changed from the first of these prompts' turns through the last, and the project's root. */
+  changes(
+    session: Session,
+    prompts: readonly string[],
+  ): Promise<{ root: string; changes: RecordedChange[] }>;
 
   create(options: {
     directory: string;
@@ -107,6 +113,8 @@ export interface Backend {
     messageId: string,
   ): Promise<{ text: string; attachments: Attachment[] } | undefined>;
   interrupt(sessionId: string): Promise<void>;
+  /** Puts the files back as they were before that message. With none, everything is redone. */
+  undo(sessionId: string, from: string | undefined): Promise<void>;
   reply(request: Request, reply: Reply): Promise<void>;
 }
 

@@ -23,6 +23,7 @@ export function editDraft(draft: Draft, edit: DraftEdit): Draft {
       agent: agent ?? draft.agent,
       model: model ?? draft.model,
       continue: edit.draft.continue ?? draft.continue,
+      worktree: edit.draft.worktree ?? draft.worktree,
       section: edit.draft.section ?? draft.section,
     };
   }

@@ -8,6 +8,8 @@ export const draftSchema = z.object({
   model: z.optional(z.string()),
   /** For new work: it goes to the directory's newest session. */
   continue: z.optional(z.boolean()),
+  /** For new work: it gets a Git worktree of its own. */
+  worktree: z.optional(z.boolean()),
   /** In an interview: the section that this is a comment on. */
   section: z.optional(z.string()),
 });

@@ -10,6 +10,12 @@ export function oneLine(text: string, limit = 120): string {
   return line.length > limit ? `${line.slice(0, limit - 1).toWellFormed()}…` : line;
 }
 
+/** The first words of a text, fit to name a file or a branch. Empty if it has none. */
+export function slugOf(text: string): string {
+  const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return [...words.slice(0, 6).join("-")].slice(0, 50).join("").replace(/-$/, "");
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

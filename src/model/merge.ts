@@ -37,6 +37,7 @@ function mergeStep(known: AssistantMessage, told: AssistantMessage): AssistantMe
     cost: ahead.cost ?? behind.cost,
     tokens: ahead.tokens ?? behind.tokens,
     error: ahead.error ?? behind.error,
+    changed: ahead.changed ?? behind.changed,
     retry: (behind.retry?.attempt ?? 0) > (ahead.retry?.attempt ?? 0) ? behind.retry : ahead.retry,
   };
 }

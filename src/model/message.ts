@@ -73,6 +73,8 @@ export interface AssistantMessage extends Stamped {
   readonly tokens?: number;
   readonly error?: Failure;
   readonly retry?: Retry;
+  /** The files that changed during it, relative to the project. Absent without a snapshot. */
+  readonly changed?: readonly string[];
 }
 
 /** The end of a run. */

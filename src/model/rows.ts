@@ -27,6 +27,8 @@ export type Row = { readonly id: string } & (
   | { readonly kind: "speaker"; readonly agent: string }
   | { readonly kind: "text" | "reasoning"; readonly text: string }
   | ToolRow
+  /** Ends a turn that changed files. `stepId` is its last step. */
+  | { readonly kind: "changes"; readonly stepId: string; readonly files: number }
   /** Its id is the card's. */
   | { readonly kind: "card" }
   | {
@@ -126,6 +128,20 @@ function messageRows(message: Message, previous: Message | undefined): Row[] {
   }
 }
 
+/** For the run that the idle message at `end` closes. */
+function changeRows(messages: readonly Message[], end: number): Row[] {
+  const start = messages.findLastIndex(({ kind }, index) => index < end && kind === "idle");
+  const run = messages.slice(start + 1, end);
+  const steps = run.filter((message) => message.kind === "assistant");
+  const files = new Set(steps.flatMap(({ changed = [] }) => changed)).size;
+  const stepId = steps.at(-1)?.id;
+  // Without its prompt the run is not a turn, or not all of it is loaded.
+  const whole = run.some(({ kind }) => kind === "user");
+  return whole && stepId && files > 0
+    ? [{ id: `${stepId}/changes`, kind: "changes", stepId, files }]
+    : [];
+}
+
 /** `cards` places the children that no call accounts for, by the time at which they began. */
 export function rowsOf(messages: readonly Message[], cards: readonly Card[]): Row[] {
   const strays = cards.filter(({ id, sessionId }) => id === sessionId);
@@ -133,10 +149,15 @@ export function rowsOf(messages: readonly Message[], cards: readonly Card[]): Ro
     const count = strays.findLastIndex(({ created }) => created < time) + 1;
     return strays.splice(0, count).map(({ id }) => ({ id, kind: "card" }));
   };
+  const firstEnd = messages.findIndex(({ kind }) => kind === "idle");
   const rows = messages.flatMap((message, index) => {
-    const make = (): Row[] => messageRows(message, messages[index - 1]);
-    // What the first one looks like can change when an older page arrives.
-    return [...straysBefore(message.created), ...(index === 0 ? make() : cached(message, make))];
+    const make = (): Row[] => [
+      ...messageRows(message, messages[index - 1]),
+      ...(message.kind === "idle" ? changeRows(messages, index) : []),
+    ];
+    // What the first message and the first end look like can change when an older page arrives.
+    const provisional = index === 0 || index === firstEnd;
+    return [...straysBefore(message.created), ...(provisional ? make() : cached(message, make))];
   });
   return [...rows, ...straysBefore(Infinity)];
 }

@@ -39,6 +39,8 @@ export interface Session {
   /** The `idleAt` that the user last saw. */
   readonly viewedAt?: number;
   readonly archived: boolean;
+  /** The first message of the turns that are undone. The next prompt deletes them. */
+  readonly undoneFrom?: string;
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Health } from "./backend";
 import type { Change, Snapshot } from "./change";
+import { Listeners } from "./listeners";
 import { mergeMessages } from "./merge";
 import type { Message } from "./message";
 import { SessionRecord } from "./record";
@@ -17,8 +18,10 @@ export class Store {
   private readonly records = new Map<string, SessionRecord>();
   private readonly childIds = new Map<string | undefined, Set<string>>();
   private readonly deleted = new Set<string>();
-  private readonly listeners = new Set<(notification: Notification) => void>();
+  private readonly listeners = new Listeners<[Notification]>();
   private time = 0;
+
+  readonly subscribe = this.listeners.add;
 
   /** A logical clock that orders reads and events. */
   now(): number {
@@ -53,15 +56,10 @@ export class Store {
     return parentId === undefined ? sessionId : this.rootId(parentId);
   }
 
-  subscribe(listener: (notification: Notification) => void): { dispose(): void } {
-    this.listeners.add(listener);
-    return { dispose: () => void this.listeners.delete(listener) };
-  }
-
   setHealth(health: Health): void {
     if (JSON.stringify(health) === JSON.stringify(this.health)) return;
     this.health = health;
-    for (const listener of this.listeners) listener({ kind: "health" });
+    this.listeners.tell({ kind: "health" });
   }
 
   /** Returns false if the change could not be applied in full, so that the session must be read. */
@@ -163,6 +161,6 @@ export class Store {
     kind: "session" | "text" = "session",
     rootId = this.rootId(sessionId),
   ): void {
-    for (const listener of this.listeners) listener({ kind, sessionId, rootId });
+    this.listeners.tell({ kind, sessionId, rootId });
   }
 }

@@ -23,6 +23,8 @@ export interface Task extends Omit<Progress, "state"> {
   readonly cost: number;
   readonly unread: boolean;
   readonly archived: boolean;
+  /** Some of its turns are undone, and can be redone. */
+  readonly undone: boolean;
   readonly created: number;
   /** When it last began a run. Unlike `updated`, this stands still while the session streams. */
   readonly active: number;
@@ -40,6 +42,7 @@ export class Tasks {
   constructor(
     private readonly store: Store,
     private readonly remembered: RememberedLinks,
+    private readonly isShown: (task: Task) => boolean = () => true,
   ) {
     store.subscribe((notification) => {
       if (notification.kind !== "session") return;
@@ -59,8 +62,13 @@ export class Tasks {
     return task;
   }
 
-  /** The roots: waiting, then unread, then running, then the rest. An archived one shows while live. */
+  /** The roots that this window shows, counts and notifies for. */
   list(): Task[] {
+    return this.all().filter(this.isShown);
+  }
+
+  /** Every root: waiting, then unread, then running, then the rest. An archived one shows while live. */
+  all(): Task[] {
     const rank = ({ state, unread }: Task): number =>
       state === "waiting" ? 0 : unread ? 1 : isLive(state) ? 2 : 3;
     return this.store
@@ -89,6 +97,7 @@ export class Tasks {
       cost: family.reduce((total, member) => total + member.session.cost, 0),
       unread: finished && !session.parentId && (session.idleAt ?? 0) > (session.viewedAt ?? 0),
       archived: session.archived,
+      undone: session.undoneFrom !== undefined,
       created: session.created,
       active: session.busyAt ?? session.created,
       requests,

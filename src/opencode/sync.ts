@@ -2,6 +2,7 @@ import { findRoot } from "../model/ancestry";
 import type { Backend } from "../model/backend";
 import type { Change } from "../model/change";
 import { coalesce } from "../model/coalesce";
+import { Listeners } from "../model/listeners";
 import { ServiceError, unlessMissing } from "../model/problem";
 import type { Session } from "../model/session";
 import type { Store } from "../model/store";
@@ -30,19 +31,16 @@ export class Sync {
   private readonly tracked = new Set<string>();
   /** Sessions that were looked up and are not this window's, or are being looked up. */
   private readonly foreign = new Set<string>();
-  private readonly listeners = new Set<() => void>();
+  private readonly listeners = new Listeners();
   private wanted = rootsPerPage;
   private thorough = false;
   private readonly scan = coalesce(() => this.scanRoots());
 
+  /** Tells when `hasOlder` or `listed` may have changed. */
+  readonly onListed = this.listeners.add;
+
   constructor(private readonly options: SyncOptions) {
     this.store = options.store;
-  }
-
-  /** Tells when `hasOlder` or `listed` may have changed. */
-  onListed(listener: () => void): { dispose(): void } {
-    this.listeners.add(listener);
-    return { dispose: () => void this.listeners.delete(listener) };
   }
 
   /** `thorough` reads every session again, for when any number of events may have been missed. */
@@ -66,6 +64,10 @@ export class Sync {
       );
     this.tracked.add(root.id);
     await this.read(root.id);
+  }
+
+  isTracked(rootId: string): boolean {
+    return this.tracked.has(rootId);
   }
 
   /** The window's roots whose title holds the text, archived ones last. They are not stored. */
@@ -237,7 +239,7 @@ export class Sync {
       if (thorough) {
         this.hasOlder = found >= this.wanted && (matches.length > sessions.length || !!cursor);
         this.listed ||= found > 0 || !cursor;
-        for (const listener of this.listeners) listener();
+        this.listeners.tell();
       }
     } while (thorough && cursor && found < this.wanted);
     for (const { session } of wasRunning) changed.add(session.id);

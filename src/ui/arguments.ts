@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { submissionSchemas, type InterviewSubmission } from "../model/interview";
 import { Problem } from "../model/problem";
 import { TreeNode } from "./tree/nodes";
+import { ItemNode } from "./workbase/item-node";
 
 const name = z.string().check(z.minLength(1));
 
@@ -17,7 +18,16 @@ export const startArgument = z.strictObject({
   model: z.optional(name),
   continue: z.optional(z.boolean()),
   promptless: z.optional(z.boolean()),
+  worktree: z.optional(z.boolean()),
 });
+
+export const readyArgument = z.strictObject({
+  directory: z.optional(name),
+  targets: z.optional(z.array(name).check(z.minLength(1))),
+  agent: z.optional(name),
+});
+
+export const itemArgument = z.strictObject({ directory: z.optional(name), target: name });
 
 export const promptArgument = z.strictObject({
   sessionId: name,
@@ -51,7 +61,7 @@ export function parseSubmission(argument: unknown): {
  * row whose parent is just being redrawn the editor passes `null`, and the command then has to ask.
  */
 export function isArgument(argument: unknown): boolean {
-  return argument != null && !(argument instanceof TreeNode) && !(argument instanceof vscode.Uri);
+  return argument != null && ![TreeNode, ItemNode, vscode.Uri].some((it) => argument instanceof it);
 }
 
 function describe(issue: z.core.$ZodIssue): string {
@@ -60,7 +70,7 @@ function describe(issue: z.core.$ZodIssue): string {
     case "unrecognized_keys":
       return `"${issue.keys.join('", "')}" is not known`;
     case "invalid_type":
-      return `${subject} must be ${issue.expected === "object" ? "an" : "a"} ${issue.expected}`;
+      return `${subject} must be ${/^[aeiou]/.test(issue.expected) ? "an" : "a"} ${issue.expected}`;
     case "invalid_value":
       return `${subject} must be one of ${issue.values.join(", ")}`;
     case "too_small":

@@ -17,6 +17,10 @@ import type { Panels } from "./panel/panels";
 import { commandOf } from "./panel/view";
 import { report } from "./report";
 import { pickAnswer, pickPermission, pickRequest } from "./request-picker";
+import { changeCommands } from "./review/change-commands";
+import { commentCommands } from "./review/comment-commands";
+import type { Reviews } from "./review/reviews";
+import type { Threads } from "./review/threads";
 import { selectionContext } from "./selection";
 import { sessionCommands, type SessionCommand } from "./session-commands";
 import { findSession, pickSession } from "./session-picker";
@@ -28,6 +32,8 @@ import { connectModel } from "./terminals";
 import { noLinks } from "./text";
 import { TreeNode } from "./tree/nodes";
 import type { TasksTree } from "./tree/tasks-tree";
+import { subjectOf } from "./workbase/item-picker";
+import { workbaseCommands } from "./workbase/workbase-commands";
 
 export interface Views {
   readonly panels: Panels;
@@ -35,16 +41,18 @@ export interface Views {
   readonly attention: Attention;
   readonly documents: Documents;
   readonly startWork: StartWork;
+  readonly reviews: Reviews;
+  readonly threads: Threads;
   readonly log: vscode.LogOutputChannel;
 }
 
-type Command = (argument: unknown, more: unknown) => Promise<Result | void> | void;
+export type Command = (argument: unknown, more: unknown) => Promise<Result | void> | void;
 
 const cancelled: Result = { status: "cancelled" };
 
 export function registerCommands(core: Core, views: Views): vscode.Disposable {
   const { service, store, tasks, sessions, drafts, outbox } = core;
-  const { panels, tree, attention, documents, startWork, log } = views;
+  const { panels, tree, attention, documents, startWork, reviews, threads, log } = views;
 
   async function whichSession(
     argument: unknown,
@@ -138,12 +146,17 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
   }
 
   const commands: Record<string, Command> = {
-    "agency.startWork": (argument) =>
-      isArgument(argument)
-        ? startWork.withArgument(parseArgument(startArgument, argument))
-        : startWork.interactive(),
+    "agency.startWork"(argument) {
+      if (isArgument(argument))
+        return startWork.withArgument(parseArgument(startArgument, argument));
+      const clicked = subjectOf(argument);
+      return clicked ? startWork.onItem(clicked) : startWork.interactive();
+    },
     "agency.sendPrompt": sendPrompt,
     ...interviewCommands(core, panels, startWork),
+    ...workbaseCommands(core, startWork),
+    ...commentCommands(core, threads, panels),
+    "agency.showText": (name, text) => documents.showText(String(name), String(text)),
     "agency.answer": answer,
     "agency.addSelection": addSelection,
     "agency.nextWaiting": () => attention.goToNext(),
@@ -157,8 +170,11 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
     "agency.showMenu": () => showMenu(core, currentTask(core, panels)),
     "agency.showLog": () => log.show(),
   };
-  for (const [id, { run, ...question }] of Object.entries(sessionCommands(core, panels))) {
+  const onSessions = { ...sessionCommands(core, panels), ...changeCommands(core, reviews) };
+  for (const [id, { run, runOnItem, ...question }] of Object.entries(onSessions)) {
     commands[id] = async (argument) => {
+      const clicked = subjectOf(argument);
+      if (clicked && runOnItem) return report(await runOnItem(clicked));
       const sessionId = await whichSession(argument, question);
       return sessionId === undefined ? cancelled : report(await run(sessionId));
     };

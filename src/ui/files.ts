@@ -15,6 +15,26 @@ export function folderPaths(): string[] {
     .map(({ uri }) => uri.fsPath);
 }
 
+export function noFolder(): Problem {
+  return new Problem("No folder is open. Open the folder that the agent should work in.", {
+    remedy: "open-folder",
+  });
+}
+
+/** The directory that a command's argument means. */
+export function resolveDirectory(given: string | undefined): string {
+  const [first, ...others] = folderPaths();
+  if (given === undefined && first === undefined) throw noFolder();
+  if (given === undefined && others.length > 0)
+    throw new Problem('Several folders are open. Name one in "directory".');
+  return resolve(first ?? "", given ?? "");
+}
+
+export async function openWindow(folder: string): Promise<void> {
+  const options = { forceNewWindow: true };
+  await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), options);
+}
+
 /** Matches the text as it is, in either case. */
 function literalGlob(text: string): string {
   return text.replace(/[a-z]|[*?[\]{}]/gi, (character) =>

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Remedy } from "../model/problem";
 import { succeeded, type Result } from "../work/result";
-import { noLinks } from "./text";
+import { noIcons, noLinks } from "./text";
 
 /** Button titles, and what each does. */
 export type Offers = Record<string, () => unknown>;
@@ -37,7 +37,26 @@ export function notify(
     warning: showWarningMessage,
     error: showErrorMessage,
   }[level];
-  void show(noLinks(message), ...Object.keys(offers)).then((title) => title && offers[title]?.());
+  // A notification runs lines together, and cuts its text off at 1,000 characters.
+  const cramped = message.length > 900 || message.trim().includes("\n");
+  const showAll = () => vscode.commands.executeCommand("agency.showText", "Agency.txt", message);
+  const all: Offers = { ...offers, ...(cramped && { "Show in Full": showAll }) };
+  void show(noLinks(message), ...Object.keys(all)).then((title) => title && all[title]?.());
+}
+
+/** Asks before something that publishes or destroys. Resolves to the button, if one was pressed. */
+export async function confirm(
+  question: string,
+  detail: string,
+  buttons: readonly string[],
+): Promise<string | undefined> {
+  return vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
+}
+
+/** Shows in the status bar that a job is under way. */
+export async function withStatus<T>(title: string, job: () => Promise<T>): Promise<T> {
+  const options = { location: vscode.ProgressLocation.Window, title: noIcons(title) };
+  return vscode.window.withProgress(options, job);
 }
 
 /** Tells the user of a result that has something to say, with its next steps as buttons. */

@@ -7,8 +7,9 @@ import { hasDrifted, type Task } from "../model/tasks";
 import { attempt, type Result } from "../work/result";
 import { showInterview } from "./interview/interview-commands";
 import type { Panels } from "./panel/panels";
-import { notify, report } from "./report";
+import { confirm, notify, report } from "./report";
 import { openInTui } from "./terminals";
+import type { Subject } from "./workbase/item-picker";
 
 export interface SessionCommand {
   /** The title of the picker that asks which session, when the command is not told. */
@@ -18,6 +19,8 @@ export interface SessionCommand {
   /** It also offers their live sub-agents. */
   readonly liveCards?: boolean;
   readonly run: (sessionId: string) => Promise<Result>;
+  /** For a row of the Workbase view. */
+  readonly runOnItem?: (subject: Subject) => Promise<Result>;
 }
 
 /** The commands that act on one session. */
@@ -66,12 +69,9 @@ export function sessionCommands(core: Core, panels: Panels): Record<string, Sess
     const extent =
       below > 0 ? `Its transcript and ${plural(below, "sub-agent session")}` : "Its transcript";
     const detail = `${extent} will be deleted for good. Files that it changed stay as they are.`;
-    const confirmed = await vscode.window.showWarningMessage(
-      `Delete “${title}”?`,
-      { modal: true, detail },
-      "Delete",
-    );
-    if (!confirmed) return { status: "cancelled", sessionId };
+    if (!(await confirm(`Delete “${title}”?`, detail, ["Delete"]))) {
+      return { status: "cancelled", sessionId };
+    }
     return sessions.remove(sessionId);
   }
 

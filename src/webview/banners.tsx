@@ -48,6 +48,11 @@ export function Banners({ view }: { view: View }): VNode {
           <Button onClick={() => tell({ type: "agent", choice: "keep" })}>Keep {task.agent}</Button>
         </Banner>
       )}
+      {task?.undone && !offline && (
+        <Banner icon="info" text="Later turns are undone. Your next message deletes them for good.">
+          <Button onClick={() => tell({ type: "redo" })}>Redo</Button>
+        </Banner>
+      )}
       {view.unconfirmed && (
         <Banner
           icon="warning"

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { wordProgress } from "../model/card";
+import { wordTally } from "../model/file-change";
 import { formatCost, listFacts } from "../model/format";
 import type { Task } from "../model/tasks";
 import { Icon, IconButton, StateIcon } from "./controls";
@@ -22,7 +23,8 @@ function Facts({ task }: { task: Task }): VNode {
   );
 }
 
-export function Header({ view: { title, ancestors, task } }: { view: View }): VNode {
+export function Header({ view: { title, ancestors, task, tally, branch } }: { view: View }): VNode {
+  const changed = wordTally(tally);
   return (
     <header>
       {ancestors.length > 0 && (
@@ -45,6 +47,18 @@ export function Header({ view: { title, ancestors, task } }: { view: View }): VN
         {title}
       </h1>
       {task && <Facts task={task} />}
+      {changed && (
+        <button
+          type="button"
+          class="link"
+          title={listFacts(["Review Changes", branch], " on ")}
+          aria-label={`Review changes: ${changed}`}
+          onClick={() => tell({ type: "review" })}
+        >
+          <Icon name="diff-multiple" />
+          <span class="clipped">{changed}</span>
+        </button>
+      )}
       {task && ancestors.length > 0 && working.value && (
         <IconButton
           icon="debug-stop"

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { Agent, Attachment, Model, SlashCommand } from "../model/backend";
 import { draftSchema, entriesSchema, type Draft, type Entries } from "../model/draft";
 import type { DraftEdit } from "../model/draft-edit";
+import type { Tally } from "../model/file-change";
 import type { InterviewView } from "../model/interview";
 import type { Delivery } from "../model/message";
 import type { Row } from "../model/rows";
@@ -20,6 +21,14 @@ export interface View {
   /** Absent for new work, and until the session has been read. */
   readonly task?: Task;
   readonly interview?: InterviewView;
+  readonly inWorkbase: boolean;
+  readonly tally?: Tally;
+  /** The branch of its own checkout. */
+  readonly branch?: string;
+  /** OpenCode's snapshots cover the files that it works on. */
+  readonly snapshots?: boolean;
+  /** The last step of the turn that Undo would take back. */
+  readonly undoable?: string;
   readonly phase: "new" | "loading" | "ready" | "deleted";
   /** Agency generates the prompt, so there need be none to add. */
   readonly promptOptional?: boolean;
@@ -56,6 +65,8 @@ export interface Catalog {
   readonly defaultModel?: string;
   /** For new work: the session that it can continue, and the agent that it would then run as. */
   readonly earlier?: { readonly title: string; readonly agent: string };
+  /** For new work: it can have a worktree of its own. */
+  readonly branches: boolean;
 }
 
 export type ToPanel =
@@ -92,7 +103,7 @@ const interviewIntent = z.discriminatedUnion("do", [
   z.object({ do: z.enum(["showRound", "toggleRound"]), round: z.number() }),
   z.object({ do: z.literal("showProposal"), heading: z.string() }),
   z.object({ do: z.literal("settleProposal"), heading: z.string(), accept: z.boolean() }),
-  z.object({ do: z.literal("startWork") }),
+  z.object({ do: z.enum(["startWork", "createTask"]) }),
 ]);
 export type InterviewIntent = z.infer<typeof interviewIntent>;
 
@@ -111,6 +122,10 @@ export const fromPanelSchema = z.discriminatedUnion("type", [
   message("agent", { choice: z.enum(["restore", "stopAndRestore", "keep"]) }),
   message("entries", { requestId: z.string(), entries: entriesSchema }),
   message("reply", { requestId: z.string(), reply }),
+  /** With a step, that step's turn alone. */
+  message("review", { stepId: z.optional(z.string()) }),
+  message("undo", {}),
+  message("redo", {}),
   message("showEdit", { requestId: z.string(), file: z.string() }),
   message("showOutput", { rowId: z.string() }),
   message("openFile", { path: z.string(), line: z.optional(z.number()) }),

@@ -3,14 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend, Input, Service } from "../model/backend";
 import { oneLine } from "../model/format";
 import type { Message } from "../model/message";
-import { messageOf, Problem, ServiceError } from "../model/problem";
+import { messageOf, Problem, ServiceError, unlessMissing } from "../model/problem";
+import type { SessionRecord } from "../model/record";
 import { summaryOf } from "../model/request";
 import { ownMark, type Mark, type Session } from "../model/session";
 import type { Store } from "../model/store";
+import { canonicalDirectory } from "../process/paths";
 import { chooseAgent, listAgents, serviceDefault } from "./agents";
 import type { Environments } from "./environments";
 import { askPending, type Pending } from "./gate";
-import { Lanes } from "./lanes";
+import { Lanes } from "../model/lanes";
 import {
   blocked,
   gateRefusal,
@@ -32,8 +34,13 @@ interface Situation {
 /** A request that is still in flight is in neither the inbox nor the history, for up to 0.7 s. */
 const searchPauses = [0, 300, 700, 1500];
 
-export function hasKey(key: string): (message: Message) => boolean {
+function hasKey(key: string): (message: Message) => boolean {
   return (message) => message.kind === "user" && message.tag?.key === key;
+}
+
+/** Whether the input with that key has turned up in the session. */
+export function hasArrived({ outline, inbox }: SessionRecord, key: string): boolean {
+  return [...outline, ...inbox.values().map(({ message }) => message)].some(hasKey(key));
 }
 
 /** The one way in for everything that starts or steers a turn. */
@@ -59,6 +66,8 @@ export class Door {
         const { pending } = situation;
         const refusal = gateRefusal(submission, pending);
         if (refusal) throw refusal;
+        // Any prompt deletes the turns that are undone.
+        if (follows && situation.session.undoneFrom) throw blocked("A turn is undone.");
         if (follows) await refuseIfOvertaken(backend, sessionId, follows, pending);
         submission.signal?.throwIfAborted();
         await this.prepare(backend, situation, submission);
@@ -100,7 +109,13 @@ export class Door {
     if (session.parentId) {
       throw new Problem("This session belongs to a sub-agent. Send your message to its parent.");
     }
-    const agents = await listAgents(backend, session.directory);
+    const agents = await unlessMissing(listAgents(backend, session.directory));
+    // OpenCode goes on answering for a directory that it has loaded.
+    if (!agents || !(await canonicalDirectory(session.directory))) {
+      throw new Problem(
+        `The session's folder ${session.directory} no longer exists. Restore it, or start new work.`,
+      );
+    }
     chooseAgent(agents, agent);
     const pending = await askPending(backend, this.store, session).catch((error: unknown) => {
       throw blocked(`${messageOf(error)} Nothing is sent while that is unknown. Try again.`);

@@ -1,10 +1,11 @@
 import * as z from "zod/mini";
 import { draftSchema, entriesSchema, type Draft, type Entries } from "../model/draft";
 import { editDraft, emptyDraft, type DraftEdit } from "../model/draft-edit";
+import { Listeners } from "../model/listeners";
 import { typedText, type Request } from "../model/request";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
-import { hasKey } from "./door";
+import { hasArrived } from "./door";
 
 const historyLength = 50;
 
@@ -22,7 +23,9 @@ export class Drafts {
   private readonly unconfirmed: StoredTable<z.infer<typeof doubtSchema>>;
   private readonly forms: StoredTable<z.infer<typeof formSchema>>;
   private readonly sent: StoredTable<string[]>;
-  private readonly listeners = new Set<(key: string, edit: DraftEdit) => void>();
+  private readonly listeners = new Listeners<[key: string, edit: DraftEdit]>();
+
+  readonly onEdit = this.listeners.add;
 
   constructor(
     storage: Storage,
@@ -101,22 +104,15 @@ export class Drafts {
     this.sent.set("prompts", [...others, text].slice(-historyLength));
   }
 
-  onEdit(listener: (key: string, edit: DraftEdit) => void): { dispose(): void } {
-    this.listeners.add(listener);
-    return { dispose: () => void this.listeners.delete(listener) };
-  }
-
   private edit(key: string, edit: DraftEdit): void {
     this.save(key, editDraft(this.get(key), edit));
-    for (const listener of this.listeners) listener(key, edit);
+    this.listeners.tell(key, edit);
   }
 
   private confirm(sessionId: string): void {
     const doubt = this.unconfirmed.get(sessionId);
     const record = this.store.get(sessionId);
-    if (!doubt || !record) return;
-    const known = [...record.outline, ...record.inbox.values().map(({ message }) => message)];
-    if (known.some(hasKey(doubt.key))) this.settle(sessionId, doubt.draft);
+    if (doubt && record && hasArrived(record, doubt.key)) this.settle(sessionId, doubt.draft);
   }
 
   /** Words typed into a request that has gone without them move to the composer. */

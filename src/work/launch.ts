@@ -9,8 +9,9 @@ import type { Store } from "../model/store";
 import { chooseAgent, listAgents, requireModel } from "./agents";
 import { destinationOf, type Destination } from "./destination";
 import type { Door } from "./door";
-import { Lanes } from "./lanes";
+import { Lanes } from "../model/lanes";
 import { resultOf, type Result } from "./result";
+import type { Worktrees } from "./worktrees";
 
 export interface Launch {
   readonly directory: string;
@@ -24,6 +25,8 @@ export interface Launch {
   /** Left out, a `working` unit continues and anything else starts anew. */
   readonly continue?: boolean;
   readonly promptless?: boolean;
+  /** In a new Git worktree, on a branch of its own. */
+  readonly worktree?: boolean;
 }
 
 export interface Watcher {
@@ -36,6 +39,7 @@ export interface LauncherOptions {
   readonly service: Service;
   readonly door: Door;
   readonly agency: AgencyCli;
+  readonly worktrees: Worktrees;
   /** The `agency.agent` setting. */
   readonly preferredAgent: () => string | undefined;
 }
@@ -90,6 +94,7 @@ export class Launcher {
       const destination = await this.resolve(launch);
       watcher.report("Connecting to OpenCode…");
       const backend = await untilAborted(this.options.service.ensure(), watcher.signal);
+      if (launch.worktree) return await this.branchOff(backend, destination, launch, watcher);
       // In turn, so that a second launch of a unit finds the first one's session running.
       return await this.lanes.run(destination.directory, () =>
         this.begin(backend, destination, launch, watcher),
@@ -108,6 +113,12 @@ export class Launcher {
         "The prompt is empty. Say what the agent should do, or open a session without a prompt.",
       );
     }
+    if (launch.worktree && (target || launch.continue)) {
+      const other = target
+        ? "An Agency task has its own"
+        : "A session that goes on keeps its folder";
+      throw new Problem(`${other}, so it cannot have a new worktree. Leave one of the two out.`);
+    }
     if (target) await this.options.agency.locate();
     if (target?.workbase.ownRunner) {
       throw new Problem(
@@ -116,6 +127,28 @@ export class Launcher {
       );
     }
     return destination;
+  }
+
+  private async branchOff(
+    backend: Backend,
+    origin: Destination,
+    launch: Launch,
+    watcher: Watcher,
+  ): Promise<Result> {
+    const name = this.agentName(launch.agent, undefined);
+    const agent = await untilAborted(
+      this.check(backend, origin.directory, name, launch),
+      watcher.signal,
+    );
+    watcher.report("Creating the worktree…");
+    const made = await this.options.worktrees.add(origin.directory, launch.prompt ?? "");
+    const attachments = launch.attachments?.map((attachment) => made.relocate(attachment));
+    try {
+      return await this.begin(backend, made, { ...launch, agent, attachments }, watcher);
+    } catch (error) {
+      await made.discard();
+      throw error;
+    }
   }
 
   private async begin(

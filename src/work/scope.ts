@@ -1,48 +1,68 @@
 import { findWorkbase, placeOf } from "../agency/workbase";
+import type { Git } from "../git/git";
 import { worktreesOf } from "../git/worktrees";
-import type { Environment } from "../process/environment";
 import { canonicalDirectory, isWithin } from "../process/paths";
 
 /** How long a list of worktrees answers for. One burst of questions then costs one call of Git. */
 const worktreesFreshFor = 1000;
 
-/** Which sessions a window shows: at or under its folders, in their worktrees, or in their unit. */
+/** One of the window's folders, widened to the Agency item that encloses it. */
+interface Home {
+  readonly folder: string;
+  readonly workbase?: string;
+}
+
+/**
+ * Which sessions a window shows: at or under its folders, in their worktrees, or in their unit. It also
+ * knows those in the rest of its workbases, for the Workbase view alone.
+ */
 export class Scope {
-  private own?: Promise<string[]>;
+  private reading?: Promise<Home[]>;
+  private homes: readonly Home[] = [];
   private worktrees?: { at: number; folders: Promise<string[]> };
 
   constructor(
     private readonly folders: () => readonly string[],
-    private readonly environment: () => Environment,
+    private readonly git: (folder: string) => Git,
   ) {}
 
   async includes(directory: string): Promise<boolean> {
-    const own = await (this.own ??= this.ownFolders());
-    if (own.some((folder) => isWithin(folder, directory))) return true;
+    const homes = (this.homes = await (this.reading ??= this.readHomes()));
+    const known = homes.map(({ folder, workbase }) => workbase ?? folder);
+    if (known.some((folder) => isWithin(folder, directory))) return true;
     // OpenCode takes a directory as typed, so another client's may go through a symlink.
     const real = (await canonicalDirectory(directory)) ?? directory;
     const holds = (folder: string): boolean => isWithin(folder, real);
-    return own.some(holds) || (await this.worktreeFolders(own)).some(holds);
+    return known.some(holds) || (await this.worktreeFolders(homes)).some(holds);
   }
 
-  /** For when the window's folders have changed. */
+  /** Whether an included directory is so only for being in the same workbase. */
+  isNeighbour(directory: string): boolean {
+    return (
+      this.homes.some(({ workbase }) => workbase && isWithin(workbase, directory)) &&
+      !this.homes.some(({ folder }) => isWithin(folder, directory))
+    );
+  }
+
+  /** For when the window's folders, or their worktrees, have changed. */
   forget(): void {
-    this.own = this.worktrees = undefined;
+    this.reading = this.worktrees = undefined;
   }
 
-  private ownFolders(): Promise<string[]> {
+  private readHomes(): Promise<Home[]> {
     return Promise.all(
       this.folders().map(async (folder) => {
         const real = (await canonicalDirectory(folder)) ?? folder;
         const workbase = await findWorkbase(real);
-        return (workbase && placeOf(workbase, real)?.directory) ?? real;
+        const place = workbase && placeOf(workbase, real);
+        return { folder: place?.directory ?? real, workbase: workbase?.root };
       }),
     );
   }
 
-  private worktreeFolders(own: readonly string[]): Promise<string[]> {
+  private worktreeFolders(homes: readonly Home[]): Promise<string[]> {
     if (!this.worktrees || Date.now() - this.worktrees.at > worktreesFreshFor) {
-      const lists = Promise.all(own.map((folder) => worktreesOf(folder, this.environment())));
+      const lists = Promise.all(homes.map(({ folder }) => worktreesOf(this.git(folder))));
       this.worktrees = { at: Date.now(), folders: lists.then((each) => each.flat()) };
     }
     return this.worktrees.folders;

@@ -27,7 +27,7 @@ export type Submission = Assignment & {
   readonly beforeSending?: () => Promise<void>;
 } & (
     | {
-        readonly origin: "launch" | "composer" | "command" | "interview";
+        readonly origin: "launch" | "composer" | "command" | "review" | "interview";
         readonly follows?: undefined;
       }
     /** Automatic input. It is sent only while the step that it `follows` is the session's last word. */
@@ -37,5 +37,5 @@ export type Submission = Assignment & {
 /** What the user types to a session that exists. With no agent, it goes to the session's own. */
 export type Prompt = Omit<Submission, "agent" | "origin" | "follows"> & {
   readonly agent?: string;
-  readonly origin: "composer" | "command";
+  readonly origin: "composer" | "command" | "review";
 };

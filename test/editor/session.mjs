@@ -5,7 +5,7 @@ import { shopFiles } from "../../scripts/sandbox/shop.mjs";
 import { observe } from "../support/service.mjs";
 import { expect, launch, test } from "./fixtures.mjs";
 
-export function sharedEditor({ config, files, settings } = {}) {
+export function sharedEditor({ config, files, settings, repository } = {}) {
   const s = {
     script: (...steps) => s.box.model.script(...steps),
     get panel() {
@@ -34,13 +34,7 @@ export function sharedEditor({ config, files, settings } = {}) {
       await expect(s.panel.getByRole("heading", { level: 1 })).toHaveText(title);
     },
 
-    async menu(row, title) {
-      await row.click({ button: "right" });
-      const item = s.editor.page.getByRole("menuitem", { name: title });
-      // A menu ignores the mouse for a moment after it opens.
-      await item.hover();
-      await item.press("Enter");
-    },
+    menu: (row, title) => s.editor.menu(row, title),
 
     async violations() {
       const page = s.panel.locator("html");
@@ -54,7 +48,10 @@ export function sharedEditor({ config, files, settings } = {}) {
 
   test.beforeAll(async () => {
     s.box = await createSandbox({ config });
-    s.folder = s.box.folder("shop", { ...shopFiles, ...files });
+    s.folder = await s.box[repository ? "repository" : "folder"]("shop", {
+      ...shopFiles,
+      ...files,
+    });
     s.truth = observe(s.box);
     await s.box.startService();
     s.client = await s.box.client();
@@ -63,8 +60,7 @@ export function sharedEditor({ config, files, settings } = {}) {
   });
   test.afterEach(async () => {
     await s.editor.command("View: Close All Editor Groups");
-    for (const { id } of await s.truth.roots(s.folder))
-      await s.client.session.remove({ sessionID: id });
+    for (const { id } of await s.truth.roots()) await s.client.session.remove({ sessionID: id });
     await s.editor.command("Notifications: Clear All Notifications");
     await expect(s.editor.rows).toHaveCount(0);
   });

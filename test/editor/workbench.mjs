@@ -39,6 +39,9 @@ export async function openWorkbench(page, url) {
 
   const command = (title) => quickOpen(`>${title}`, labelled(title));
 
+  const codeLine = (text) =>
+    page.locator(".multiDiffEditor .editor.modified .view-line:visible", { hasText: text });
+
   await page.goto(url);
   await ready();
 
@@ -51,12 +54,39 @@ export async function openWorkbench(page, url) {
     toasts: page.locator(".notification-toast"),
     dialog: page.locator(".monaco-dialog-box"),
     terminal: page.locator(".terminal-wrapper.active .xterm-rows:visible"),
+    /** The headers of the files in the multi-file diff. */
+    reviewed: page.locator(".multiDiffEntry:visible .header .file-path"),
+    comments: page.locator(".review-widget .review-comment:visible"),
 
     command,
+    codeLine,
     pick: (text) => quickRows.filter({ hasText: text }).first().click(),
     /** Matches the accessible name, which is the label unless the item gives another. */
     row: (name) => sidebar.getByRole("treeitem", { name }),
     panel: () => page.frameLocator("iframe.webview:visible").frameLocator("#active-frame"),
+
+    async menu(row, title) {
+      await row.click({ button: "right" });
+      const item = page.getByRole("menuitem", { name: title });
+      // A menu ignores the mouse for a moment after it opens.
+      await item.hover();
+      await item.press("Enter");
+    },
+
+    /** Adds a comment to the line of the multi-file diff that has the text. */
+    async commentOn(text, comment) {
+      await codeLine(text).hover();
+      await page.locator(".editor.modified .comment-range-glyph.line-hover").click();
+      await page.locator(".review-widget .comment-form .monaco-editor.focused").waitFor();
+      await page.keyboard.type(comment);
+      await page.getByRole("button", { name: "Add Comment", exact: true }).click();
+      await expect(page.locator(".review-comment:visible")).toContainText(comment);
+    },
+
+    async openFolder(folder) {
+      await page.goto(new URL(`/?${new URLSearchParams({ folder })}`, url).href);
+      await ready();
+    },
 
     async openSidebar() {
       // A click on the item that is already open would close the side bar.

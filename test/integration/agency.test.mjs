@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../scripts/sandbox/workbase.mjs";
 import { tools } from "../../scripts/tools/index.mjs";
-import { readWorkItems } from "../../src/agency/graph";
+import { readGraph } from "../../src/agency/graph";
 import { held } from "../support/service.mjs";
 import { sharedService } from "./window.mjs";
 
@@ -14,20 +14,20 @@ beforeAll(async () => (base = await createWorkbase(s.box)));
 
 const open = (more) => s.open({ folder: base.root, ...more });
 const statusOf = async (window, key) =>
-  (await readWorkItems(window.agency, base)).find((item) => item.key === key).status;
+  (await readGraph(window.agency, base)).items.find((item) => item.key === key).status;
 
 test("the graph gives every epic, task and phase, with what blocks it", async () => {
-  const items = await readWorkItems((await open()).agency, base);
+  const { items } = await readGraph((await open()).agency, base);
   expect(
     items.map(({ kind, key, unit, blockers }) => [kind, key, unit, blockers.map((it) => it.key)]),
   ).toEqual([
     ["epic", "checkout", false, []],
-    ["task", "backend-api", true, []],
     ["task", "fix-copy", true, []],
+    ["task", "backend-api", true, []],
+    ["task", "payment-ui", true, ["backend-api"]],
     ["task", "gift-cards", false, []],
     ["phase", "gift-cards/schema", true, []],
     ["phase", "gift-cards/ui", true, []],
-    ["task", "payment-ui", true, ["backend-api"]],
   ]);
 });
 
@@ -93,6 +93,8 @@ test("a phase runs in its own folder with its identity, and shows in a window on
 
   const inCheckout = await s.open({ folder: checkout });
   await expect.poll(() => inCheckout.tasks.list().map((task) => task.id)).toEqual([id]);
+  // The other units' sessions are there for the Workbase view.
+  expect(inCheckout.tasks.all().map(({ title }) => title)).toContain("fix-copy");
 });
 
 test("an epic starts in its own folder", async () => {

@@ -21,7 +21,7 @@ export async function openWindow(box, options = {}) {
     settings: () => options.settings ?? {},
     log: (message) => log.push(message),
   });
-  onTestFinished(() => core.service.dispose());
+  onTestFinished(() => core.dispose());
   await core.service.connect();
 
   const launch = (launch, watcher) =>

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
+import { resolve } from "node:path";
 import { OpenCode, type SessionMetadata, type SessionsResponse } from "@opencode/client";
 import type { Backend, Input, Page } from "../../model/backend";
 import { ServiceError, unlessMissing } from "../../model/problem";
 import type { Reply, Request } from "../../model/request";
 import type { Session } from "../../model/session";
 import { stringAt } from "../../model/tool-call";
+import { textsOf } from "../patch";
 import { call } from "./call";
 import { toChange } from "./events";
 import {
@@ -181,6 +183,20 @@ export function createV2Backend({ url, headers, version }: Address): Backend {
         if (head.size <= shellTailBytes) return head.output;
         return `…${(await from(head.size - shellTailBytes)).output}`;
       }),
+    async changes({ id: sessionID, directory }, prompts) {
+      const range = { sessionID, from: prompts[0], to: prompts.at(-1) };
+      const [{ project }, files] = await call("read the changes", (o) =>
+        Promise.all([client.location.get(at(directory), o), sessions.diff(range, o)]),
+      );
+      const changes = files.map(({ file, patch, status, additions, deletions }) => ({
+        path: resolve(project.directory, file),
+        status,
+        additions,
+        deletions,
+        texts: textsOf(patch, additions + deletions),
+      }));
+      return { root: project.directory, changes };
+    },
 
     async create({ directory, title, model, mark }) {
       const options = {
@@ -253,6 +269,13 @@ export function createV2Backend({ url, headers, version }: Address): Backend {
     },
     async interrupt(sessionID) {
       await call("stop the session", (o) => sessions.interrupt({ sessionID }, o));
+    },
+    async undo(sessionID, messageID) {
+      await call<unknown>("restore the files", (o) =>
+        messageID
+          ? sessions.revert.stage({ sessionID, messageID }, o)
+          : sessions.revert.clear({ sessionID }, o),
+      );
     },
     reply: (request, reply) => call("send the answer", (o) => settle(request, reply, o)),
   };

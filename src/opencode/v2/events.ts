@@ -135,9 +135,15 @@ function bodyOf(event: OpenCodeEvent): Body | undefined {
     }
     case "session.step.ended":
     case "session.step.failed": {
-      const { assistantMessageID, cost, tokens } = event.data;
+      const { assistantMessageID, cost, tokens, files: changed } = event.data;
       const error = event.type === "session.step.failed" ? toFailure(event.data.error) : undefined;
-      const step = { completed: event.created, cost, tokens: tokens && toTokens(tokens), error };
+      const step = {
+        completed: event.created,
+        cost,
+        tokens: tokens && toTokens(tokens),
+        error,
+        changed,
+      };
       return { type: "step", messageId: assistantMessageID, step };
     }
     case "session.retry.scheduled": {
@@ -188,6 +194,10 @@ function bodyOf(event: OpenCodeEvent): Body | undefined {
     case "permission.replied":
       return { type: "settled", requestId: event.data.requestID, answered: true };
 
+    case "session.revert.staged":
+      return { type: "facts", facts: { undoneFrom: event.data.revert.messageID } };
+    case "session.revert.cleared":
+      return { type: "facts", facts: { undoneFrom: undefined } };
     case "session.revert.committed":
       return { type: "stale", rewritten: true };
     case "session.forked":

@@ -61,6 +61,7 @@ export function toSession(info: V2.SessionInfo): Session {
     outcome: info.outcome,
     viewedAt: info.time.viewed,
     archived: info.time.archived !== undefined,
+    undoneFrom: info.revert?.messageID,
   };
 }
 
@@ -152,6 +153,7 @@ export function toMessage(info: V2.SessionMessageInfo): Message {
         cost: info.cost,
         tokens: info.tokens && toTokens(info.tokens),
         error: info.error && toFailure(info.error),
+        changed: info.snapshot?.files,
         retry: info.retry && {
           attempt: info.retry.attempt,
           at: info.retry.at,

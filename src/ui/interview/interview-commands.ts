@@ -5,9 +5,9 @@ import type { InterviewStart } from "../../interview/start";
 import { canonicalFile } from "../../process/paths";
 import { succeeded, type Result } from "../../work/result";
 import { interviewArgument, isArgument, parseArgument, parseSubmission } from "../arguments";
+import { resolveDirectory } from "../files";
 import type { Panels } from "../panel/panels";
-import { copyOffer, report } from "../report";
-import { resolveDirectory } from "../start/place-picker";
+import { copyOffer, report, withStatus } from "../report";
 import type { StartWork } from "../start/start-work";
 import { documentOf } from "./editor-files";
 import { looksLikeSpec, registerLenses } from "./lenses";
@@ -31,11 +31,11 @@ export async function showInterview(core: Core, panels: Panels, sessionId: strin
 }
 
 /** Keeps the panels of interviews up with edits to their files, and puts lenses in those files. */
-export function watchSpecs({ interviews }: Core): vscode.Disposable {
+export function watchSpecs({ interviews, boards }: Core): vscode.Disposable {
   const timers = new Map<string, NodeJS.Timeout>();
   const specs = new WeakSet<vscode.TextDocument>();
   return vscode.Disposable.from(
-    registerLenses(),
+    registerLenses(() => boards.shown.length > 0),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (looksLikeSpec(document)) specs.add(document);
       if (!specs.has(document)) return;
@@ -52,8 +52,9 @@ export function interviewCommands(core: Core, panels: Panels, startWork: StartWo
   const { interviewStarter, interviews, desk, drafts } = core;
 
   async function start(request: InterviewStart): Promise<Result> {
-    const options = { location: vscode.ProgressLocation.Window, title: "Starting the interview" };
-    const result = await vscode.window.withProgress(options, () => interviewStarter.start(request));
+    const result = await withStatus("Starting the interview", () =>
+      interviewStarter.start(request),
+    );
     const { sessionId } = result;
     if (sessionId) await showInterview(core, panels, sessionId);
     return report(result, succeeded(result) ? {} : copyOffer(request.idea));

@@ -44,6 +44,8 @@ export async function handleInterview(
       );
     case "settleProposal":
       return revisions.settleProposal(sessionId, intent.heading, intent.accept);
+    case "createTask":
+      return void vscode.commands.executeCommand("agency.createTask", vscode.Uri.file(file));
     case "startWork":
       return void vscode.commands.executeCommand("agency.workFromSpec", vscode.Uri.file(file));
   }

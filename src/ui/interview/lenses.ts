@@ -9,7 +9,7 @@ export function looksLikeSpec(document: vscode.TextDocument): boolean {
   );
 }
 
-function lensesOf(document: vscode.TextDocument): vscode.CodeLens[] {
+function lensesOf(document: vscode.TextDocument, inWorkbase: boolean): vscode.CodeLens[] {
   const { uri } = document;
   const lens = (line: number, title: string, command: string, ...more: string[]): vscode.CodeLens =>
     new vscode.CodeLens(new vscode.Range(line, 0, line, 0), {
@@ -19,24 +19,24 @@ function lensesOf(document: vscode.TextDocument): vscode.CodeLens[] {
     });
   const spec = new Spec(uri.fsPath, document.getText());
   if (!spec.state) return [];
+  const finished = spec.state.status === "finished";
   return [
     lens(0, "Open Interview", "agency.startInterview"),
-    ...(spec.state.status === "finished"
-      ? [lens(0, "Start Agency Work", "agency.workFromSpec")]
-      : []),
+    ...(finished ? [lens(0, "Start Agency Work", "agency.workFromSpec")] : []),
+    ...(finished && inWorkbase ? [lens(0, "Create Task", "agency.createTask")] : []),
     ...spec
       .headingLines()
       .map(({ heading, line }) => lens(line, "Comment", "agency.commentOnSection", heading)),
   ];
 }
 
-export function registerLenses(): vscode.Disposable {
+export function registerLenses(inWorkbase: () => boolean): vscode.Disposable {
   return vscode.languages.registerCodeLensProvider(
     { language: "markdown", scheme: "file" },
     {
       provideCodeLenses(document) {
         try {
-          return looksLikeSpec(document) ? lensesOf(document) : [];
+          return looksLikeSpec(document) ? lensesOf(document, inWorkbase()) : [];
         } catch {
           // Half-typed front matter is normal here. The panel says what is wrong with it.
           return [];

@@ -1,7 +1,8 @@
 import type { Core } from "../../core";
 import { linkId } from "../../model/links";
-import { isOpen, lastStep, toolsOf } from "../../model/message";
+import { isOpen, lastStep, toolsOf, type Message } from "../../model/message";
 import { messageOf } from "../../model/problem";
+import type { SessionRecord } from "../../model/record";
 import { rowsOf, type Row } from "../../model/rows";
 import type { Subject, ToPanel, View } from "../../webview/protocol";
 import { destinationOf } from "../../work/destination";
@@ -11,6 +12,21 @@ import { readCatalog, viewOf } from "./view";
 
 const frame = 30;
 const shellPollInterval = 400;
+
+/** The transcript without the turns that are undone. */
+function standingPart({
+  transcript = [],
+  session: { undoneFrom },
+}: SessionRecord): readonly Message[] {
+  if (undoneFrom === undefined) return transcript;
+  return transcript.slice(
+    0,
+    Math.max(
+      0,
+      transcript.findIndex(({ id }) => id === undoneFrom),
+    ),
+  );
+}
 
 /** Keeps one loaded page of a panel up to date with its subject, sending only what has changed. */
 export class Feed {
@@ -43,7 +59,11 @@ export class Feed {
       else if (notification.kind === "text" && notification.sessionId !== sessionId) return;
       this.update();
     });
-    this.subscriptions = [changes, core.interviews.onChange(this.update)];
+    this.subscriptions = [
+      changes,
+      core.interviews.onChange(this.update),
+      core.tallies.onChange(this.update),
+    ];
     this.push();
     void this.load();
   }
@@ -105,7 +125,7 @@ export class Feed {
     }
     const record = this.sessionId === undefined ? undefined : core.store.get(this.sessionId);
     this.pushRows(
-      this.loaded && record ? rowsOf(record.transcript ?? [], view.task?.cards ?? []) : [],
+      this.loaded && record ? rowsOf(standingPart(record), view.task?.cards ?? []) : [],
     );
     if (this.runningShells().length > 0) {
       this.shellPoll ??= setTimeout(() => void this.pushShells(), shellPollInterval);

@@ -10,18 +10,27 @@ import { attempt, type Result } from "../../work/result";
 import type { Documents } from "../documents";
 import { findFiles, openFile } from "../files";
 import { handleInterview } from "../interview/interview-intents";
+import { reviewTurn } from "../review/change-commands";
+import type { Reviews } from "../review/reviews";
 import { selectionContext } from "../selection";
 import type { Intent, IntentHandler, SessionPanel } from "./session-panel";
 
 export interface IntentOptions {
   readonly core: Core;
   readonly documents: Documents;
+  readonly reviews: Reviews;
   readonly open: (sessionId: string) => void;
   readonly launch: (launch: Launch, from: SessionPanel) => Promise<Result>;
 }
 
 /** Does what the user asks for in a panel. Requests and outputs are looked up, never taken from it. */
-export function intentHandler({ core, documents, open, launch }: IntentOptions): IntentHandler {
+export function intentHandler({
+  core,
+  documents,
+  reviews,
+  open,
+  launch,
+}: IntentOptions): IntentHandler {
   const { store, tasks, sessions, outbox, drafts } = core;
 
   async function startNew(
@@ -98,6 +107,13 @@ export function intentHandler({ core, documents, open, launch }: IntentOptions):
         return request && drafts.saveEntries(request, intent.entries);
       case "reply":
         return request && reply(request, intent.reply);
+      case "review":
+        return intent.stepId
+          ? reviewTurn(core, reviews, sessionId, intent.stepId)
+          : reviews.ofSession(sessionId);
+      case "undo":
+      case "redo":
+        return void vscode.commands.executeCommand(`agency.${intent.type}Turn`, { sessionId });
       case "showEdit": {
         const edits = request?.kind === "permission" ? request.edits : [];
         const edit = edits.find(({ file }) => file === intent.file);

@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import type { Core } from "../../core";
 import type { Health } from "../../model/backend";
-import { cardLabel } from "../../model/card";
+import { cardLabel, isLive } from "../../model/card";
 import { lastStep, toolsOf } from "../../model/message";
 import type { Request } from "../../model/request";
 import { titleOf, type Session } from "../../model/session";
 import type { Store } from "../../model/store";
 import { stringAt } from "../../model/tool-call";
+import { turnsOf } from "../../model/turns";
 import { chooseAgent, listAgents, selectable } from "../../work/agents";
 import type { Catalog, Subject, View } from "../../webview/protocol";
 
@@ -39,12 +40,13 @@ export function commandOf(store: Store, request: Request): string | undefined {
 
 /** What a panel shows around its transcript. */
 export function viewOf(
-  { store, tasks, holds, drafts, interviews }: Core,
+  { store, tasks, holds, drafts, interviews, tallies, boards }: Core,
   subject: Subject,
   loaded: boolean,
 ): Facts {
   const empty = {
     offline: offlineReason(store.health),
+    inWorkbase: boards.shown.length > 0,
     ancestors: [],
     askers: {},
     commands: {},
@@ -74,6 +76,10 @@ export function viewOf(
   const { session, outline, running, inbox } = record;
   const step = lastStep(outline);
   const measured = outline.findLast((message) => message.kind === "assistant" && message.tokens);
+  const { counted, tally, checkout } = session.parentId ? {} : tallies.of(sessionId);
+  const snapshots = counted && checkout?.owner !== "agency" && task.round === undefined;
+  const standing =
+    snapshots && !isLive(task.state) ? turnsOf(outline, session.undoneFrom).standing : [];
   const byRequest = (describe: (request: Request) => string | undefined): Record<string, string> =>
     Object.fromEntries(task.requests.map((request) => [request.id, describe(request) ?? ""]));
   return {
@@ -81,6 +87,10 @@ export function viewOf(
     phase: loaded ? "ready" : "loading",
     title: nameOf(session),
     task,
+    tally,
+    branch: checkout?.branch,
+    snapshots,
+    undoable: standing.at(-1)?.steps.at(-1)?.id,
     running,
     ancestors: ancestorsOf(store, session),
     liveStep: running && step?.completed === undefined ? step?.id : undefined,
@@ -104,7 +114,7 @@ export function viewOf(
 
 /** What the composer offers. `newIn` is the directory that new work would be done in. */
 export async function readCatalog(
-  { service, launcher }: Core,
+  { service, launcher, worktrees }: Core,
   directory: string,
   newIn?: string,
 ): Promise<Catalog> {
@@ -127,5 +137,6 @@ export async function readCatalog(
     defaultAgent: agentFor(),
     defaultModel: model?.id,
     earlier,
+    branches: newIn !== undefined && (await worktrees.isPossibleIn(newIn)),
   };
 }

@@ -11,7 +11,7 @@ import { pickWithPrompt, type ActionRow } from "../prompt-picker";
 import { noIcons } from "../text";
 import type { Choice } from "./place-picker";
 
-type Action = "start" | "continue" | "open" | "agent" | "compose";
+type Action = "start" | "continue" | "worktree" | "open" | "agent" | "compose";
 type Item = ActionRow<Action>;
 
 /** What the picker has to learn from the service. */
@@ -46,6 +46,7 @@ export async function pickLaunch(
   const usual = item?.unit && item.status === "working" ? "continue" : "start";
   const continues = (action: Action): boolean =>
     action === "continue" || (action !== "start" && usual === "continue");
+  const branches = !item && (await core.worktrees.isPossibleIn(directory));
   const agentFor = (action: Action, { agents, earlier }: Prospect): string =>
     launcher.agentName(drafts.get(key).agent, continues(action) ? earlier : undefined) ??
     chooseAgent(agents, undefined).id;
@@ -67,6 +68,16 @@ export async function pickLaunch(
     );
     return [
       ...(usual === "start" ? [start, resume] : [resume, start]),
+      ...(branches
+        ? [
+            row(
+              "worktree",
+              "$(worktree) Start in a new worktree",
+              "from the last commit,",
+              as("worktree"),
+            ),
+          ]
+        : []),
       row("open", "$(comment) Open without prompt", as("open")),
       row("agent", "$(hubot) Change agent…", prospect && agentFor(usual, prospect)),
       row("compose", "$(edit) Write in the composer", "for files, images and models"),
@@ -100,6 +111,7 @@ export async function pickLaunch(
       model,
       continue: continues(action),
       promptless: action === "open",
+      worktree: action === "worktree",
     };
   }
 }

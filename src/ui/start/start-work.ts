@@ -1,21 +1,19 @@
 import { resolve } from "node:path";
-import * as vscode from "vscode";
 import { findWorkbase } from "../../agency/workbase";
 import type { Core } from "../../core";
 import { canonicalDirectory } from "../../process/paths";
 import { newWorkKey } from "../../work/drafts";
-import type { Launch, Watcher } from "../../work/launch";
+import type { Launch } from "../../work/launch";
 import { attempt, resultOf, succeeded, type Result } from "../../work/result";
+import { resolveDirectory } from "../files";
 import type { Panels } from "../panel/panels";
 import type { SessionPanel } from "../panel/session-panel";
 import { copyOffer, report, type Offers } from "../report";
 import { runAgencyWork } from "../terminals";
-import { noLinks } from "../text";
+import type { Subject } from "../workbase/item-picker";
 import { pickLaunch, readProspect } from "./launch-picker";
-import { pickPlace, resolveDirectory, type Choice } from "./place-picker";
-
-/** A launch that is over sooner than this needs no notification. */
-const progressDelay = 200;
+import { choiceOf, pickPlace, type Choice } from "./place-picker";
+import { withProgress } from "./progress";
 
 /** "Start Agency Work", from the palette, from an argument or from a panel's composer. */
 export class StartWork {
@@ -29,12 +27,36 @@ export class StartWork {
   ) {}
 
   /** Asks for what it needs, with `prompt` filled in. Run again while it asks, it stays the one flow. */
-  interactive(prompt?: string): Promise<Result> {
+  interactive(prompt?: string, place = () => pickPlace(this.core)): Promise<Result> {
     if (this.asking) return this.asking;
-    const asked = this.ask(prompt).finally(() => (this.asking = undefined));
+    const asked = this.ask(prompt, place).finally(() => (this.asking = undefined));
     return (this.asking = asked.then((it) =>
       "status" in it ? it : this.launch(it, { typed: true }),
     ));
+  }
+
+  /** As `interactive`, for an item that is chosen already. */
+  onItem({ board, item }: Subject): Promise<Result> {
+    const { workbase } = board;
+    return this.interactive(undefined, async () => {
+      const { items } = await board.current();
+      return choiceOf(workbase, workbase.root, items.find(({ id }) => id === item.id) ?? item);
+    });
+  }
+
+  /** Launches side by side, and reports nothing. Only sessions that were running already are opened. */
+  async launchAll(launches: readonly Launch[]): Promise<Result[]> {
+    return withProgress((watcher) =>
+      Promise.all(
+        launches.map(async (launch) => {
+          const result = await this.core.launcher.launch(launch, watcher);
+          const { sessionId, status } = result;
+          if (sessionId && status === "done") this.panels().open({ sessionId });
+          else if (sessionId) this.keepUnsent(sessionId, launch, result);
+          return result;
+        }),
+      ),
+    );
   }
 
   async withArgument({ directory, ...rest }: Partial<Launch>): Promise<Result> {
@@ -63,17 +85,8 @@ export class StartWork {
     const { sessionId, status } = result;
     if (sessionId === undefined) return report(result, await this.recovery(launch, result, typed));
     if (typed) drafts.settle(key, draft);
-    if (status === "admitted") {
-      drafts.remember(launch.prompt ?? "");
-    } else {
-      const kept = {
-        text: result.unsent ?? launch.prompt ?? "",
-        attachments: [...(launch.attachments ?? [])],
-        ...(!succeeded(result) && { agent: launch.agent, model: launch.model }),
-      };
-      drafts.add(sessionId, kept);
-      if (result.key) drafts.doubt(sessionId, result.key, kept);
-    }
+    if (status === "admitted") drafts.remember(launch.prompt ?? "");
+    this.keepUnsent(sessionId, launch, result);
     if (panel) {
       // Typed in the composer while the launch ran.
       const rest = drafts.get(key);
@@ -90,10 +103,25 @@ export class StartWork {
     return result;
   }
 
-  private async ask(prompt: string | undefined): Promise<Launch | Result> {
+  private keepUnsent(sessionId: string, launch: Launch, result: Result): void {
+    if (result.status === "admitted") return;
+    const { drafts } = this.core;
+    const kept = {
+      text: result.unsent ?? launch.prompt ?? "",
+      attachments: [...(launch.attachments ?? [])],
+      ...(!succeeded(result) && { agent: launch.agent, model: launch.model }),
+    };
+    drafts.add(sessionId, kept);
+    if (result.key) drafts.doubt(sessionId, result.key, kept);
+  }
+
+  private async ask(
+    prompt: string | undefined,
+    place: () => Promise<Choice | undefined>,
+  ): Promise<Launch | Result> {
     let choice: Choice | undefined;
     try {
-      choice = await pickPlace(this.core);
+      choice = await place();
       if (choice && prompt) this.core.drafts.add(newWorkKey(choice), { text: prompt });
       return choice ? await this.askHow(choice) : { status: "cancelled" };
     } catch (error) {
@@ -144,35 +172,13 @@ export class StartWork {
     }
     if (!real || !prompt?.trim()) return copyOffer(prompt);
     const edit = (): void => {
-      core.drafts.add(newWorkKey(launch), { text: typed ? "" : prompt, continue: launch.continue });
+      core.drafts.add(newWorkKey(launch), {
+        text: typed ? "" : prompt,
+        continue: launch.continue,
+        worktree: launch.worktree,
+      });
       this.panels().open({ directory, target });
     };
     return { "Edit Prompt": edit };
   }
-}
-
-async function withProgress(work: (watcher: Watcher) => Promise<Result>): Promise<Result> {
-  const cancel = new AbortController();
-  let message = "";
-  let progress: vscode.Progress<{ message: string }> | undefined;
-  const result = work({
-    signal: cancel.signal,
-    report(step) {
-      message = noLinks(step);
-      progress?.report({ message });
-    },
-  });
-  const timer = setTimeout(() => {
-    const options = {
-      location: vscode.ProgressLocation.Notification,
-      title: "Starting work",
-      cancellable: true,
-    };
-    void vscode.window.withProgress(options, (shown, token) => {
-      (progress = shown).report({ message });
-      token.onCancellationRequested(() => cancel.abort());
-      return result;
-    });
-  }, progressDelay);
-  return result.finally(() => clearTimeout(timer));
 }

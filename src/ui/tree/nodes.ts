@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import { isLive, stateIcon, wordCard, wordProgress, type Card } from "../../model/card";
+import { wordTally } from "../../model/file-change";
 import { formatCost, listFacts, oneLine } from "../../model/format";
 import { summaryOf, type Request } from "../../model/request";
 import { hasDrifted, type Task } from "../../model/tasks";
+import type { Footprint, Tallies } from "../../work/review/tallies";
 
 export type Content =
   | { readonly kind: "task"; readonly task: Task }
@@ -33,7 +35,7 @@ const colours: Partial<Record<keyof typeof stateIcon, string>> = {
   done: "testing.iconPassed",
 };
 
-function icon(state: keyof typeof stateIcon): vscode.ThemeIcon {
+export function stateThemeIcon(state: keyof typeof stateIcon): vscode.ThemeIcon {
   const colour = colours[state];
   const name = state === "running" ? "loading~spin" : stateIcon[state];
   return new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
@@ -43,19 +45,27 @@ function open(sessionId: string): vscode.Command {
   return { title: "Open", command: "agency.openSession", arguments: [{ sessionId }] };
 }
 
-function taskItem(task: Task, now: number, connected: boolean): vscode.TreeItem {
+export function taskItem(
+  task: Task,
+  { tally, checkout }: Footprint,
+  now: number,
+  connected: boolean,
+): vscode.TreeItem {
   const { state, duration, detail } = wordProgress(task, now, connected);
   const label = oneLine(task.title);
   const drifted = hasDrifted(task);
   const agent = drifted ? `${task.agent} (pinned: ${task.pinned})` : task.agent;
   const round = task.round === 0 ? "interview" : task.round !== undefined && `round ${task.round}`;
+  const worktree = checkout?.owner === "git";
   const facts = [
     agent,
     round,
     state,
     task.unread && "unread",
+    wordTally(tally),
     duration,
     task.cost > 0 && formatCost(task.cost),
+    worktree && checkout.branch,
   ];
   const why = detail && state !== "running" && oneLine(detail);
   return {
@@ -69,9 +79,17 @@ function taskItem(task: Task, now: number, connected: boolean): vscode.TreeItem 
             "circle-filled",
             new vscode.ThemeColor("notificationsInfoIcon.foreground"),
           )
-        : icon(state),
+        : stateThemeIcon(state),
     contextValue: listFacts(
-      ["root", connected && isLive(task.state) && "live", drifted && "drifted"],
+      [
+        "root",
+        connected && isLive(task.state) && "live",
+        drifted && "drifted",
+        worktree && "worktree",
+        !!tally?.files && "changed",
+        checkout?.owner !== "agency" && task.round === undefined && "turns",
+        task.undone && "undone",
+      ],
       " ",
     ),
     command: open(task.id),
@@ -88,7 +106,7 @@ function cardItem(card: Card, now: number, connected: boolean): vscode.TreeItem 
     accessibilityInformation: {
       label: listFacts([label, state, calls, duration, brief, usage], ", "),
     },
-    iconPath: icon(state),
+    iconPath: stateThemeIcon(state),
     contextValue:
       card.sessionId && listFacts(["card", connected && isLive(card.state) && "live"], " "),
     command: card.sessionId === undefined ? undefined : open(card.sessionId),
@@ -103,19 +121,24 @@ function requestItem(node: TreeNode, request: Request): vscode.TreeItem {
     accessibilityInformation: { label: `${oneLine(summary)}, ${request.kind}, waiting for you` },
     iconPath:
       request.kind === "question"
-        ? icon("waiting")
-        : new vscode.ThemeIcon("shield", icon("waiting").color),
+        ? stateThemeIcon("waiting")
+        : new vscode.ThemeIcon("shield", stateThemeIcon("waiting").color),
     contextValue: request.kind,
     command: { title: "Open", command: "agency.openSession", arguments: [node.parent] },
   };
 }
 
 /** Labels and tooltips are plain strings, in which the editor reads no markup. */
-export function itemOf(node: TreeNode, now: number, connected: boolean): vscode.TreeItem {
+export function itemOf(
+  node: TreeNode,
+  tallies: Tallies,
+  now: number,
+  connected: boolean,
+): vscode.TreeItem {
   const { content } = node;
   switch (content.kind) {
     case "task":
-      return taskItem(content.task, now, connected);
+      return taskItem(content.task, tallies.of(content.task.id), now, connected);
     case "card":
       return cardItem(content.card, now, connected);
     case "request":

@@ -53,6 +53,11 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
       this.changed,
       core.store.subscribe(({ kind }) => kind === "text" || this.update()),
       core.service.sync.onListed(this.update),
+      core.tallies.onChange((sessionId) => {
+        const task = core.tasks.get(sessionId);
+        if (task) this.drawn.tasks.delete(task);
+        this.update();
+      }),
       this.view.onDidChangeVisibility(this.update),
       this.view.onDidExpandElement(({ element }) => this.expanded.set(element, true)),
       this.view.onDidCollapseElement(({ element }) => this.expanded.set(element, false)),
@@ -85,7 +90,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   }
 
   getTreeItem(node: TreeNode): vscode.TreeItem {
-    const item = itemOf(node, Date.now(), this.connected);
+    const item = itemOf(node, this.core.tallies, Date.now(), this.connected);
     return { ...item, id: node.id, collapsibleState: this.collapsibleState(node) };
   }
 

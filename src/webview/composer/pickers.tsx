@@ -42,7 +42,7 @@ export function recipient({ task, model }: View): { agent?: string; model?: stri
 }
 
 export function Pickers({ view }: { view: View }): VNode {
-  const { agents = [], models = [], earlier } = catalog.value ?? {};
+  const { agents = [], models = [], earlier, branches } = catalog.value ?? {};
   const { agent, model } = recipient(view);
   // Several providers can offer one model.
   const counts = Map.groupBy(models, ({ name }) => name);
@@ -52,15 +52,16 @@ export function Pickers({ view }: { view: View }): VNode {
   }));
   return (
     <>
-      {view.phase === "new" && earlier && (
+      {view.phase === "new" && (earlier || branches) && (
         <Picker
           label="Session"
-          value={draft.value.continue ? "continue" : "new"}
+          value={draft.value.continue ? "continue" : draft.value.worktree ? "worktree" : "new"}
           options={[
             { id: "new", name: "New session" },
-            { id: "continue", name: `Continue ${earlier.title}` },
+            ...(branches ? [{ id: "worktree", name: "In a new worktree" }] : []),
+            ...(earlier ? [{ id: "continue", name: `Continue ${earlier.title}` }] : []),
           ]}
-          onPick={(id) => changeDraft({ continue: id === "continue" })}
+          onPick={(id) => changeDraft({ continue: id === "continue", worktree: id === "worktree" })}
         />
       )}
       {view.interview && <SectionPicker interview={view.interview} />}

@@ -146,6 +146,9 @@ export function Interview({ view, interview }: { view: View; interview: Intervie
                 Start Agency Work
               </Button>
             )}
+            {phase === "finished" && view.inWorkbase && (
+              <Button onClick={() => act({ do: "createTask" })}>Create Task</Button>
+            )}
             {nudge("Ask me more", "more")}
             {phase !== "finished" && nudge("Finish the spec", "finish")}
           </div>

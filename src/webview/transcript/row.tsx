@@ -6,11 +6,13 @@ import { TaskCard } from "./card";
 import { Disclosure } from "./disclosure";
 import { Markdown } from "./markdown";
 import { Output, ToolCall } from "./tool-call";
+import { TurnChanges } from "./turn-changes";
 
 const origins: Record<string, string> = {
   composer: "You",
   launch: "Start Agency Work",
   command: "Send Prompt command",
+  review: "Review comments",
   interview: "Interview",
   repair: "Automatic repair",
   continuation: "Automatic reminder",
@@ -68,6 +70,8 @@ function Content({ row }: { row: Row }): VNode | null {
       );
     case "tool":
       return <ToolCall id={row.id} call={row} />;
+    case "changes":
+      return <TurnChanges stepId={row.stepId} files={row.files} />;
     case "card": {
       const card = cards.value.get(row.id);
       return card ? <TaskCard card={card} /> : null;

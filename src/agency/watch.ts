@@ -1,0 +1,68 @@
+import { watch, type FSWatcher } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+
+/** In the workbase's root or in an item's folder, the entries that the graph is made from. */
+const structural = /^(agency\.json|epics|tasks|phases|repos|code|(EPIC|TASK|PHASE)\.md)$/;
+
+/**
+ * Watches the folders that hold a workbase's documents, each by itself. A recursive watch would take
+ * in every checkout, and the editor's misses files in folders that were just made.
+ */
+export class DocumentWatch {
+  private readonly watchers = new Map<string, FSWatcher>();
+  private disposed = false;
+
+  constructor(
+    private readonly root: string,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Catches up with folders that came or went. A read that follows this misses nothing. */
+  async update(): Promise<void> {
+    const present = new Set<string>();
+    const visit = async (folder: string, lists: readonly string[]): Promise<void> => {
+      present.add(this.add(folder, structural));
+      for (const name of lists) {
+        const list = join(folder, name);
+        present.add(this.add(list, /^[^.]/));
+        const entries = await readdir(list, { withFileTypes: true }).catch(() => []);
+        const below = name === "tasks" ? ["phases"] : [];
+        await Promise.all(
+          entries.filter((it) => it.isDirectory()).map((it) => visit(join(list, it.name), below)),
+        );
+      }
+    };
+    await visit(this.root, ["epics", "tasks"]);
+    for (const folder of this.watchers.keys()) if (!present.has(folder)) this.drop(folder);
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    for (const folder of this.watchers.keys()) this.drop(folder);
+  }
+
+  private add(folder: string, names: RegExp): string {
+    if (this.disposed || this.watchers.has(folder)) return folder;
+    try {
+      const watcher = watch(folder, { persistent: false }, (_, name) => {
+        if (name !== null && !names.test(name)) return;
+        // A folder that is replaced, as by a Git checkout, needs a new watcher.
+        if (name !== null) this.drop(join(folder, name));
+        this.onChange();
+      });
+      this.watchers.set(
+        folder,
+        watcher.on("error", () => this.drop(folder)),
+      );
+    } catch {
+      // It does not exist, or the system is out of watches. The window's focus also refreshes.
+    }
+    return folder;
+  }
+
+  private drop(folder: string): void {
+    this.watchers.get(folder)?.close();
+    this.watchers.delete(folder);
+  }
+}

@@ -1,0 +1,37 @@
+import { Problem } from "../model/problem";
+import type { Environment } from "../process/environment";
+import { run } from "../process/run";
+
+/** Checking out a large repository can take minutes. */
+const timeout = 300_000;
+
+/** Git, in one folder. */
+export class Git {
+  constructor(
+    readonly folder: string,
+    private readonly env: Environment,
+  ) {}
+
+  /** Resolves to the output, or to `undefined` if Git says no. */
+  async ask(...args: string[]): Promise<string | undefined> {
+    const { ok, stdout } = await this.spawn(args);
+    return ok ? stdout.trimEnd() : undefined;
+  }
+
+  /** Resolves to the output as it is. Throws Git's own words. */
+  async do(operation: string, ...args: string[]): Promise<string> {
+    const { ok, stdout, complaint } = await this.spawn(args);
+    if (!ok) throw new Problem(`Git could not ${operation}: ${complaint}`);
+    return stdout;
+  }
+
+  with({ folder = this.folder, env }: { folder?: string; env?: Environment }): Git {
+    return new Git(folder, { ...this.env, ...env });
+  }
+
+  private spawn(args: string[]) {
+    // A look must not take the index's lock from under an agent that is committing.
+    const env = { ...this.env, GIT_OPTIONAL_LOCKS: "0" };
+    return run("git", ["-C", this.folder, ...args], { env, timeout });
+  }
+}

@@ -1,0 +1,162 @@
+import { relative } from "node:path";
+import * as vscode from "vscode";
+import type { Core } from "../../core";
+import { capitalize, listFacts, oneLine, plural } from "../../model/format";
+import { titleOf } from "../../model/session";
+import type { Task } from "../../model/tasks";
+import type { Turn } from "../../model/turns";
+import { isWithin } from "../../process/paths";
+import { blocked } from "../../work/refusals";
+import type { Result } from "../../work/result";
+import type { Direction } from "../../work/review/undo";
+import { openWindow } from "../files";
+import { confirm, withStatus } from "../report";
+import type { SessionCommand } from "../session-commands";
+import { noIcons } from "../text";
+import type { Subject } from "../workbase/item-picker";
+import type { Reviews } from "./reviews";
+
+const namedAtMost = 8;
+
+function names(paths: readonly string[], directory: string): string {
+  const more = paths.length - namedAtMost;
+  const shown = paths.slice(0, namedAtMost).map((path) => relative(directory, path));
+  return listFacts([shown.join(", "), more > 0 && `and ${more} more`], " ");
+}
+
+/** An Agency unit's checkout. Comments go to its newest session. */
+async function reviewItem(core: Core, reviews: Reviews, { item }: Subject): Promise<Result> {
+  if (!item.checkout) throw blocked(`${item.key} has no checkout. Review one of its units.`);
+  const session = core.tasks
+    .all()
+    .filter(({ directory }) => directory === item.directory)
+    .sort((a, b) => b.active - a.active)[0];
+  return reviews.ofCheckout(item.key, { ...item.checkout, owner: "agency" }, session?.id);
+}
+
+/** The turn that has that step, or else one that the user picks. */
+export async function reviewTurn(
+  { sessions, changes }: Core,
+  reviews: Reviews,
+  sessionId: string,
+  stepId?: string,
+): Promise<Result> {
+  const session = await sessions.load(sessionId);
+  if ((await changes.checkoutAt(session.directory))?.owner === "agency") {
+    throw blocked('OpenCode keeps no record of turns in an Agency checkout. Use "Review Changes".');
+  }
+  const { standing } = await changes.turns(session);
+  if (standing.length === 0) throw blocked("This session has no turn to review yet.");
+  const turn = stepId
+    ? standing.find(({ steps }) => steps.some(({ id }) => id === stepId))
+    : await pickTurn(standing);
+  if (!turn) return { status: "cancelled", sessionId };
+  const name = `turn ${standing.indexOf(turn) + 1} of ${titleOf(session)}`;
+  return reviews.ofSpan(name, { sessionId, from: turn.prompt.id, to: turn.prompt.id }, "That turn");
+}
+
+async function pickTurn(turns: readonly Turn[]): Promise<Turn | undefined> {
+  const rows = turns.map((turn, index) => {
+    const files = new Set(turn.steps.flatMap(({ changed = [] }) => changed)).size;
+    return {
+      turn,
+      label: noIcons(oneLine(turn.prompt.text, 80)),
+      description: listFacts([`turn ${index + 1}`, files > 0 && plural(files, "file")]),
+    };
+  });
+  const options = { title: "Review a Turn's Changes", ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick(rows.reverse(), options))?.turn;
+}
+
+/** The commands on what a session has done to files. */
+export function changeCommands(core: Core, reviews: Reviews): Record<string, SessionCommand> {
+  const { sessions, undo, worktrees, tallies } = core;
+
+  async function move(sessionId: string, direction: Direction): Promise<Result> {
+    const { directory } = await sessions.load(sessionId);
+    const plan = await undo.plan(sessionId, direction);
+    const { restored, edited, uncovered } = plan;
+    const verb = capitalize(direction);
+    // Redoing only puts back what was there, unless something has been edited since.
+    if (direction === "undo" || edited.length > 0) {
+      const list = (paths: readonly string[], words: string): string | false =>
+        paths.length > 0 && `${words}: ${names(paths, directory)}.`;
+      const detail = [
+        list(edited, "Edited since, and those edits will be overwritten"),
+        list(restored, direction === "undo" ? "Put back as before the turn" : "Changed again") ||
+          "OpenCode recorded no changed file in this turn, so no file is put back.",
+        direction === "undo" && list(uncovered, "Not in OpenCode's snapshots, so left as is"),
+        "Ignored files, new files over 2 MB, commits and anything outside the session's folder stay as they are.",
+      ];
+      const button = edited.length > 0 ? `Overwrite and ${verb}` : verb;
+      const question = `${verb} the turn “${oneLine(plan.prompt, 60)}”?`;
+      if (!(await confirm(question, listFacts(detail, "\n\n"), [button]))) {
+        return { status: "cancelled", sessionId };
+      }
+    }
+    await undo.apply(plan);
+    tallies.recheck();
+    // A redo ends like a run, which would otherwise be announced.
+    return sessions.markViewed(sessionId);
+  }
+
+  async function worktreeOf(sessionId: string) {
+    const worktree = await worktrees.at((await sessions.load(sessionId)).directory);
+    if (!worktree) throw blocked("This session is not in a worktree, or that has been removed.");
+    return worktree;
+  }
+
+  async function removeWorktree(sessionId: string): Promise<Result> {
+    const worktree = await worktreeOf(sessionId);
+    const { folder, branch } = worktree;
+    const unsaved = vscode.workspace.textDocuments.find(
+      ({ isDirty, fileName }) => isDirty && isWithin(folder, fileName),
+    );
+    if (unsaved) throw blocked(`${unsaved.fileName} has unsaved changes. Save or close it first.`);
+    const { uncommitted, ignored } = await worktrees.looseWork(worktree);
+    const detail = [
+      branch ? `The branch ${branch} stays.` : "Its commits get a new branch, which stays.",
+      uncommitted > 0 && `Changes to ${plural(uncommitted, "file")} are committed to it first.`,
+      ignored.length > 0 &&
+        `Ignored files move to a folder beside it: ${oneLine(ignored.join(", "))}`,
+    ];
+    const button = uncommitted > 0 ? "Commit and Remove" : "Remove";
+    if (!(await confirm(`Remove the worktree ${folder}?`, listFacts(detail, "\n\n"), [button]))) {
+      return { status: "cancelled", sessionId };
+    }
+    const message = await withStatus("Remove Worktree", () => worktrees.remove(worktree));
+    return { status: "done", sessionId, message };
+  }
+
+  // One that has not been looked at yet may be in a worktree.
+  const inWorktree = ({ id }: Task): boolean => {
+    const { counted, checkout } = tallies.of(id);
+    return !counted || checkout?.owner === "git";
+  };
+  return {
+    "agency.reviewChanges": {
+      ask: "Review Changes",
+      run: (id) => reviews.ofSession(id),
+      runOnItem: (subject) => reviewItem(core, reviews, subject),
+    },
+    "agency.reviewTurn": {
+      ask: "Review a Turn's Changes",
+      run: (id) => reviewTurn(core, reviews, id),
+    },
+    "agency.undoTurn": { ask: "Undo Last Turn", run: (id) => move(id, "undo") },
+    "agency.redoTurn": {
+      ask: "Redo Turn",
+      offers: (it) => it.undone,
+      run: (id) => move(id, "redo"),
+    },
+    "agency.removeWorktree": { ask: "Remove Worktree", offers: inWorktree, run: removeWorktree },
+    "agency.openWorktree": {
+      ask: "Open Worktree in New Window",
+      offers: inWorktree,
+      run: async (sessionId) => {
+        await openWindow((await worktreeOf(sessionId)).folder);
+        return { status: "done", sessionId };
+      },
+    },
+  };
+}

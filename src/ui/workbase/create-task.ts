@@ -1,0 +1,71 @@
+import { relative } from "node:path";
+import * as vscode from "vscode";
+import type { WorkItem } from "../../agency/graph";
+import type { Core } from "../../core";
+import { Spec } from "../../interview/spec";
+import { slugOf } from "../../model/format";
+import type { Board } from "../../work/board";
+import type { Result } from "../../work/result";
+import { report, withStatus } from "../report";
+import { noIcons } from "../text";
+import { askText } from "../text-box";
+import { ItemNode } from "./item-node";
+import { itemRow, whichBoard } from "./item-picker";
+
+const title = "Create Task";
+const cancelled: Result = { status: "cancelled" };
+
+/** `from` is an epic's row, a spec's address, or nothing. */
+export async function createTask(core: Core, from: unknown): Promise<Result> {
+  const { lifecycle, drafts } = core;
+  const source =
+    from instanceof vscode.Uri ? await vscode.workspace.openTextDocument(from) : undefined;
+  const spec = source && new Spec(source.fileName, source.getText());
+  const around = source && (await core.boards.at(source.fileName));
+  const board = around ? await around.current() : await whichBoard(core, from);
+  if (!board) return cancelled;
+  await lifecycle.check(board, undefined, "task-create");
+
+  const keyOf = (field: string): string =>
+    `task:${field}:${source?.fileName ?? board.workbase.root}`;
+  const ask = (field: string, prompt: string, suggestion?: string) =>
+    askText(drafts, { draftKey: keyOf(field), title, prompt, suggestion });
+  const description = await ask("description", "What should come of it?", spec?.title);
+  if (!description) return cancelled;
+  const suggestion = slugOf(description.normalize("NFD").replace(/[^ -~]/g, ""));
+  const id = await ask("id", "The task's id, which names its folder and its branch", suggestion);
+  if (!id) return cancelled;
+  const clicked = from instanceof ItemNode && from.item?.kind === "epic" ? from.item : undefined;
+  const place = clicked ? { epic: clicked } : await pickEpic(board);
+  const repo = place && (await pickRepository(board));
+  if (!repo) return cancelled;
+  const usual = board.items.find(({ checkout }) => checkout?.repo === repo)?.checkout?.base;
+  const base = await ask("base", `The branch of ${repo} that it starts from`, usual ?? "main");
+  if (!base) return cancelled;
+
+  const origin = source && relative(board.workbase.root, source.fileName);
+  const body = spec && `${spec.content.trim()}\n\nFrom the spec \`${origin}\`.`;
+  const task = { ...place, id, description, repo, base, body };
+  const document = await withStatus(title, () => lifecycle.createTask(board, task));
+  for (const field of ["description", "id", "base"]) drafts.save(keyOf(field), { text: "" });
+  await vscode.window.showTextDocument(vscode.Uri.file(document), { preview: false });
+  const row = new ItemNode(id, board, board.itemAt(document));
+  const start = () => vscode.commands.executeCommand("agency.startWork", row);
+  return report({ status: "done", message: `Created ${id}.` }, { "Start Agency Work": start });
+}
+
+async function pickEpic({ items }: Board): Promise<{ epic?: WorkItem } | undefined> {
+  const epics = items.filter(({ kind }) => kind === "epic").map(itemRow);
+  if (epics.length === 0) return {};
+  const rows = [{ label: "In no epic", item: undefined }, ...epics];
+  const options = { title, placeHolder: "Where does it belong?", ignoreFocusOut: true };
+  const picked = await vscode.window.showQuickPick(rows, options);
+  return picked && { epic: picked.item };
+}
+
+async function pickRepository({ offer: { repositories } }: Board): Promise<string | undefined> {
+  if (repositories.length === 1) return repositories[0];
+  const rows = repositories.map((repo) => ({ repo, label: noIcons(repo) }));
+  const options = { title, placeHolder: "Which repository does it change?", ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick(rows, options))?.repo;
+}

@@ -1,0 +1,108 @@
+// How each of Agency's actions on an item is asked for, confirmed and told of.
+import * as vscode from "vscode";
+import { noticesIn, type Outcome } from "../../agency/actions";
+import type { WorkItem } from "../../agency/graph";
+import type { Core } from "../../core";
+import { listFacts } from "../../model/format";
+import type { Deed } from "../../work/lifecycle";
+import type { Result } from "../../work/result";
+import { confirm, report, withStatus } from "../report";
+import { askText } from "../text-box";
+import type { Subject } from "./item-picker";
+
+interface Manner {
+  readonly command: string;
+  readonly title: string;
+  /** What publishes or destroys is asked about first. */
+  readonly ask?: (item: WorkItem) => { detail: string; buttons: string[] };
+  readonly done: (item: WorkItem, outcome: Outcome) => string;
+}
+
+const asDraft = "Create as Draft";
+
+export const manners = {
+  complete: {
+    command: "agency.markDone",
+    title: "Mark Done",
+    done: ({ key }) => `${key} is done.`,
+  },
+  push: {
+    command: "agency.push",
+    title: "Push",
+    ask: ({ checkout }) => ({
+      detail: `The commits of ${checkout?.branch} will be published to the repository's remote.`,
+      buttons: ["Push"],
+    }),
+    done: ({ checkout }, { remote }) => `Pushed ${checkout?.branch} to ${remote ?? "its remote"}.`,
+  },
+  pr: {
+    command: "agency.createPullRequest",
+    title: "Create Pull Request",
+    ask: ({ checkout }) => ({
+      detail: `${checkout?.branch} will be published, with a pull request into ${checkout?.base}.`,
+      buttons: ["Create", asDraft],
+    }),
+    done: ({ key }, { url }) => listFacts([`${key} has a pull request`, url], ": "),
+  },
+  sync: {
+    command: "agency.sync",
+    title: "Sync",
+    done: ({ key }, outcome) => wordSync(key, outcome),
+  },
+  drop: {
+    command: "agency.drop",
+    title: "Drop",
+    ask: () => ({
+      detail: "It is given up, and what depends on it stays blocked. You can reopen it.",
+      buttons: ["Drop"],
+    }),
+    done: ({ key }) => `${key} is dropped.`,
+  },
+  reopen: { command: "agency.reopen", title: "Reopen", done: ({ key }) => `${key} is open again.` },
+  archive: {
+    command: "agency.archiveTask",
+    title: "Archive",
+    ask: ({ kind, key }) => ({
+      detail: `It moves to the workbase's archive. Its checkouts are deleted, with the files in them that Git ignores. Branches stay, and "agency restore ${kind} ${key.replace("/", " ")}" brings it back.`,
+      buttons: ["Archive"],
+    }),
+    done: ({ key }) => `${key} is archived.`,
+  },
+} satisfies Partial<Record<Deed, Manner>>;
+
+export type ItemDeed = keyof typeof manners;
+
+export function wordSync(name: string, outcome: Outcome): string {
+  const notices = noticesIn(outcome);
+  return notices.length > 0 ? `Synced ${name}:\n${notices.join("\n")}` : `${name} is up to date.`;
+}
+
+export async function carryOut(
+  { lifecycle, drafts }: Core,
+  { board, item }: Subject,
+  deed: ItemDeed,
+): Promise<Result> {
+  const { title, ask, done }: Manner = manners[deed];
+  await lifecycle.check(board, item, deed);
+  const busy = lifecycle.atWork(board, item).length > 0 && "A session is still at work in it.";
+  const heading = `${title}: ${item.key}`;
+
+  const question = ask?.(item);
+  const choice =
+    question &&
+    (await confirm(heading, listFacts([question.detail, busy], "\n\n"), question.buttons));
+  if (question && !choice) return { status: "cancelled" };
+
+  const draftKey = `summary:${item.directory}`;
+  const prompt = listFacts(["What was the outcome? Agency keeps it in the document.", busy], " ");
+  const summary =
+    deed === "complete" ? await askText(drafts, { draftKey, title: heading, prompt }) : "";
+  if (summary === undefined) return { status: "cancelled" };
+
+  const options = { inputs: { summary }, draft: choice === asDraft };
+  const outcome = await withStatus(heading, () => lifecycle.perform(board, item, deed, options));
+  if (summary) drafts.save(draftKey, { text: "" });
+  const { url } = outcome;
+  const open = url && { Open: () => vscode.env.openExternal(vscode.Uri.parse(url)) };
+  return report({ status: "done", message: done(item, outcome) }, open || {});
+}

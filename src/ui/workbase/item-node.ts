@@ -1,0 +1,91 @@
+import * as vscode from "vscode";
+import type { ActionId } from "../../agency/actions";
+import type { WorkItem } from "../../agency/graph";
+import { isLive } from "../../model/card";
+import { listFacts, oneLine } from "../../model/format";
+import type { Task } from "../../model/tasks";
+import type { Board } from "../../work/board";
+import { stateThemeIcon } from "../tree/nodes";
+
+/** A row of the Workbase view: an epic, task or phase, or with no item a whole workbase. */
+export class ItemNode {
+  constructor(
+    readonly id: string,
+    readonly board: Board,
+    public item: WorkItem | undefined,
+  ) {}
+}
+
+export const kindIcons = { epic: "milestone", task: "checklist", phase: "list-ordered" };
+
+const inMenus: ActionId[] = ["complete", "drop", "reopen", "push", "pr", "sync", "archive"];
+
+/** `working`, `ready`, or `blocked by backend-api`. */
+export function wordStatus({ key, status, ready, finished, blockers }: WorkItem): string {
+  if (finished || blockers.length === 0) return ready && status === "open" ? "ready" : status;
+  const others = [...new Set(blockers.map((blocker) => blocker.key))].filter((it) => it !== key);
+  if (others.length > 0) return `blocked by ${others.join(", ")}`;
+  return status === "open" ? "blocked" : status;
+}
+
+function wordPullRequest({ pullRequest }: WorkItem): string | undefined {
+  const number = pullRequest && /(\d+)\/?$/.exec(pullRequest.url)?.[1];
+  return pullRequest && listFacts(["PR", number && `#${number}`, pullRequest.state], " ");
+}
+
+function iconOf({ kind, unit, status, blockers, finished }: WorkItem): vscode.ThemeIcon {
+  if (status === "done") return stateThemeIcon("done");
+  if (finished) return new vscode.ThemeIcon("circle-slash");
+  if (!unit) return new vscode.ThemeIcon(kindIcons[kind]);
+  if (blockers.length > 0) return new vscode.ThemeIcon("lock");
+  return new vscode.ThemeIcon(status === "open" ? "circle-large-outline" : "record");
+}
+
+/** `sessions` are those in the item and in its members, the most urgent first. */
+export function rowOf(board: Board, item: WorkItem, sessions: readonly Task[]): vscode.TreeItem {
+  const { kind, key, unit, progress, checkout, description, blockers, finished } = item;
+  const label = key.split("/").at(-1) ?? key;
+  const live = sessions.filter(({ state }) => isLive(state));
+  const waiting = live.filter(({ state }) => state === "waiting").length;
+  const running = live.length - waiting;
+  const count = (number: number, state: string): string | false =>
+    number > 0 && (unit && live.length === 1 ? state : `${number} ${state}`);
+  const status = wordStatus(item);
+  const facts = [
+    !unit && `${kind} ${progress.done}/${progress.total}`,
+    (unit || finished || blockers.length > 0) && status,
+    count(waiting, "waiting"),
+    count(running, "running"),
+    wordPullRequest(item),
+    checkout?.branch,
+  ];
+  const can = (id: ActionId): boolean => board.action(item, id)?.blockedReason === null;
+  const causes = finished ? [] : blockers.map((blocker) => `${blocker.key}: ${blocker.reason}`);
+  return {
+    label,
+    description: listFacts(facts),
+    tooltip: listFacts(
+      [
+        `${key} (${kind}, ${status})`,
+        description && oneLine(description, 600),
+        ...causes,
+        checkout && `${checkout.branch}, from ${checkout.base}`,
+        item.pullRequest?.url,
+      ],
+      "\n",
+    ),
+    accessibilityInformation: { label: listFacts([label, unit && kind, ...facts], ", ") },
+    iconPath: live.length > 0 ? stateThemeIcon(waiting > 0 ? "waiting" : "running") : iconOf(item),
+    contextValue: listFacts(
+      [
+        "item",
+        can("work") && (unit && item.status === "working" ? "can-continue" : "can-start"),
+        can("task-create-in-epic") && "can-add",
+        ...inMenus.map((id) => can(id) && `can-${id}`),
+        checkout && "has-checkout",
+        item.pullRequest && "has-pr",
+      ],
+      " ",
+    ),
+  };
+}

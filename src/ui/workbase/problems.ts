@@ -1,0 +1,28 @@
+import { resolve } from "node:path";
+import * as vscode from "vscode";
+import type { Issue } from "../../agency/graph";
+import type { Boards } from "../../work/boards";
+
+function diagnosticOf({ message }: Issue): vscode.Diagnostic {
+  // Agency gives a place only for broken YAML, counted from below the opening `---`.
+  const line = Number(/ at line (\d+), column/.exec(message)?.[1] ?? 0);
+  const diagnostic = new vscode.Diagnostic(new vscode.Range(line, 0, line, 1000), message.trim());
+  diagnostic.source = "Agency";
+  return diagnostic;
+}
+
+/** Keeps the workbases' validation issues in the Problems view. */
+export function reportIssues(boards: Boards): vscode.Disposable {
+  const problems = vscode.languages.createDiagnosticCollection("agency");
+  return vscode.Disposable.from(
+    problems,
+    boards.onChange(() => {
+      problems.clear();
+      for (const { workbase, issues } of boards.shown) {
+        for (const [path, found] of Map.groupBy(issues, (issue) => issue.path)) {
+          problems.set(vscode.Uri.file(resolve(workbase.root, path)), found.map(diagnosticOf));
+        }
+      }
+    }),
+  );
+}

@@ -1,0 +1,113 @@
+import { relative } from "node:path";
+import * as vscode from "vscode";
+import { readReady } from "../../agency/graph";
+import type { Core } from "../../core";
+import { listFacts, plural } from "../../model/format";
+import { chooseAgent, listAgents } from "../../work/agents";
+import type { Board } from "../../work/board";
+import { blocked } from "../../work/refusals";
+import { succeeded, type Result } from "../../work/result";
+import { isArgument, parseArgument, readyArgument } from "../arguments";
+import { report } from "../report";
+import { pickAgent } from "../start/launch-picker";
+import type { StartWork } from "../start/start-work";
+import { noIcons } from "../text";
+import { boardNamed, itemRow, whichBoard, type ItemRow } from "./item-picker";
+
+/** More than this are not ticked for the user: each is a worktree and a paid agent. */
+const tickedAtMost = 5;
+
+interface Batch {
+  readonly board: Board;
+  readonly targets: readonly string[];
+  readonly agent?: string;
+}
+
+/** "Start Ready Work": several units at once, each a launch of its own. */
+export async function startReadyWork(
+  core: Core,
+  startWork: StartWork,
+  argument: unknown,
+): Promise<Result> {
+  const batch = isArgument(argument) ? await named(core, argument) : await pick(core, argument);
+  if (!batch) return { status: "cancelled" };
+  const { board, targets, agent } = batch;
+  const directory = board.workbase.root;
+  const results = await startWork.launchAll(
+    targets.map((target) => ({ directory, target, agent })),
+  );
+  const keys = targets.map((target) => board.itemAt(target)?.key ?? target);
+  const where = (status: Result["status"]): string =>
+    keys.filter((_, index) => results[index]?.status === status).join(", ");
+  const failures = results.flatMap((result, index) =>
+    succeeded(result) ? [] : [`${keys[index]}: ${result.message}`],
+  );
+  const message = listFacts(
+    [
+      where("admitted") && `Started ${where("admitted")}.`,
+      where("done") && `Already running, and opened: ${where("done")}.`,
+      ...failures,
+    ],
+    "\n",
+  );
+  const worst = results.find((result) => !succeeded(result));
+  const status = worst?.status ?? (where("admitted") ? "admitted" : "done");
+  return report({ status, message, remedy: worst?.remedy });
+}
+
+async function readyIn({ agency }: Core, board: Board): Promise<string[]> {
+  const ready = await readReady(agency, board.workbase);
+  if (ready.length > 0) return ready.map((it) => relative(board.workbase.root, it.directory));
+  throw blocked("No task is ready. The Workbase view shows what blocks each one.");
+}
+
+async function named(core: Core, argument: unknown): Promise<Batch> {
+  const { directory, targets, agent } = parseArgument(readyArgument, argument);
+  const board = await boardNamed(core, directory);
+  return { board, agent, targets: [...new Set(targets ?? (await readyIn(core, board)))] };
+}
+
+async function pick(core: Core, row: unknown): Promise<Batch | undefined> {
+  const board = await whichBoard(core, row);
+  if (!board) return undefined;
+  const { root } = board.workbase;
+  const picker = vscode.window.createQuickPick<ItemRow>();
+  picker.title = "Start Ready Work";
+  picker.canSelectMany = picker.ignoreFocusOut = picker.matchOnDetail = picker.busy = true;
+  let asidePicking = false;
+  const left = new Promise<boolean>((resolve) => {
+    picker.onDidAccept(() => picker.selectedItems.length > 0 && resolve(true));
+    picker.onDidHide(() => asidePicking || resolve(false));
+  });
+  picker.show();
+  try {
+    const [ready, agents] = await Promise.all([
+      readyIn(core, board),
+      core.service.ensure().then((backend) => listAgents(backend, root)),
+    ]);
+    let agent = core.launcher.agentName(undefined, undefined) ?? chooseAgent(agents, undefined).id;
+    const show = (ticked: readonly ItemRow[]): void => {
+      picker.title = noIcons(`Start Ready Work as ${agent}`);
+      picker.selectedItems = ticked;
+    };
+    picker.items = ready.flatMap((target) => board.itemAt(target) ?? []).map(itemRow);
+    picker.placeholder = `${plural(ready.length, "unit")} ready, most pressing first. Tick those to start.`;
+    picker.buttons = [{ iconPath: new vscode.ThemeIcon("hubot"), tooltip: "Change agent" }];
+    picker.busy = false;
+    show(picker.items.length <= tickedAtMost ? picker.items : []);
+    picker.onDidTriggerButton(async () => {
+      const ticked = picker.selectedItems;
+      asidePicking = true;
+      agent = (await pickAgent(agents, agent)) ?? agent;
+      asidePicking = false;
+      picker.items = [...picker.items];
+      picker.show();
+      show(ticked);
+    });
+    if (!(await left)) return undefined;
+    const targets = picker.selectedItems.map(({ item }) => relative(root, item.directory));
+    return { board, agent, targets };
+  } finally {
+    picker.dispose();
+  }
+}

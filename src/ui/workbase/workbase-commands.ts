@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import * as vscode from "vscode";
+import { documentOf } from "../../agency/workbase";
+import type { Core } from "../../core";
+import { blocked } from "../../work/refusals";
+import type { Result } from "../../work/result";
+import type { Command } from "../commands";
+import { openWindow } from "../files";
+import { report, withStatus } from "../report";
+import type { StartWork } from "../start/start-work";
+import { noIcons } from "../text";
+import { createTask } from "./create-task";
+import { carryOut, manners, wordSync, type ItemDeed } from "./deeds";
+import { whichBoard, whichItem, type Subject } from "./item-picker";
+import { startReadyWork } from "./ready-work";
+
+const cancelled: Result = { status: "cancelled" };
+const deeds = Object.keys(manners) as ItemDeed[];
+
+export function workbaseCommands(core: Core, startWork: StartWork): Record<string, Command> {
+  const onItem =
+    (
+      title: string,
+      fits: (subject: Subject) => boolean,
+      run: (subject: Subject) => PromiseLike<Result | void>,
+    ): Command =>
+    async (argument) => {
+      const subject = await whichItem(core, argument, title, fits);
+      return subject ? run(subject) : cancelled;
+    };
+  const always = (): boolean => true;
+
+  /** Every action, and for those that Agency does not allow now, its reason. */
+  async function showActions(subject: Subject): Promise<Result> {
+    const { board, item } = subject;
+    const rows = (["work", ...deeds] as const).map((id) => {
+      const reason = board.action(item, id)?.blockedReason ?? undefined;
+      return {
+        id,
+        label: id === "work" ? "Start or Continue" : manners[id].title,
+        description: reason && noIcons(reason),
+        iconPath: new vscode.ThemeIcon(reason ? "circle-slash" : "arrow-right"),
+      };
+    });
+    rows.sort((a, b) => Number(!!a.description) - Number(!!b.description));
+    const options = { title: noIcons(item.key), ignoreFocusOut: true };
+    const picked = await vscode.window.showQuickPick(rows, options);
+    if (!picked) return cancelled;
+    return picked.id === "work" ? startWork.onItem(subject) : carryOut(core, subject, picked.id);
+  }
+
+  async function syncAll(row: unknown): Promise<Result> {
+    const board = await whichBoard(core, row);
+    if (!board) return cancelled;
+    const sync = () => core.lifecycle.perform(board, undefined, "sync-all");
+    const message = wordSync("the workbase", await withStatus("Sync Workbase", sync));
+    return report({ status: "done", message: message.replace(/^the/, "The") });
+  }
+
+  return {
+    "agency.startReadyWork": (argument) => startReadyWork(core, startWork, argument),
+    "agency.continueWork": onItem(
+      "Continue Agency Work",
+      ({ item }) => item.unit && item.status === "working",
+      (subject) => startWork.onItem(subject),
+    ),
+    "agency.createTask": (from) => createTask(core, from),
+    "agency.syncWorkbase": syncAll,
+    "agency.showActions": onItem("Show Task Actions", always, showActions),
+    "agency.openDocument": onItem("Open Document", always, async ({ item }) => {
+      await vscode.window.showTextDocument(vscode.Uri.file(documentOf(item)));
+    }),
+    "agency.openCheckout": onItem(
+      "Open Checkout in New Window",
+      ({ item }) => existsSync(item.checkout?.folder ?? ""),
+      ({ item: { key, checkout } }) => {
+        if (checkout && existsSync(checkout.folder)) return openWindow(checkout.folder);
+        throw blocked(`${key} has no checkout. A task or phase gets one when its work starts.`);
+      },
+    ),
+    "agency.openPullRequest": onItem(
+      "Open Pull Request",
+      ({ item }) => item.pullRequest !== undefined,
+      async ({ item: { key, pullRequest } }) => {
+        if (!pullRequest || !/^https?:/.test(pullRequest.url)) {
+          throw blocked(`${key} has no pull request. Create one, or sync to find it.`);
+        }
+        await vscode.env.openExternal(vscode.Uri.parse(pullRequest.url));
+      },
+    ),
+    ...Object.fromEntries(
+      deeds.map((deed) => [
+        manners[deed].command,
+        onItem(
+          manners[deed].title,
+          ({ board, item }) => board.action(item, deed)?.blockedReason === null,
+          (subject) => carryOut(core, subject, deed),
+        ),
+      ]),
+    ),
+  };
+}

@@ -1,0 +1,160 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { WorkItem } from "../../agency/graph";
+import { placeOf } from "../../agency/workbase";
+import type { Core } from "../../core";
+import { isLive } from "../../model/card";
+import { listFacts, oneLine, plural } from "../../model/format";
+import { messageOf } from "../../model/problem";
+import type { Task } from "../../model/tasks";
+import type { Board } from "../../work/board";
+import { throttle } from "../throttle";
+import { taskItem, TreeNode } from "../tree/nodes";
+import { ItemNode, rowOf } from "./item-node";
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+type Node = ItemNode | TreeNode;
+
+interface Row {
+  readonly node: Node;
+  readonly look: vscode.TreeItem;
+  readonly children: Node[];
+}
+
+/** The Workbase view: epics, tasks and phases, each with its sessions. */
+export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  private readonly view = vscode.window.createTreeView("agency.workbase", {
+    treeDataProvider: this,
+    showCollapseAll: true,
+  });
+  private readonly update = throttle(250, () => this.redraw());
+  private readonly subscriptions: vscode.Disposable;
+  private rows = new Map<string, Row>();
+  private roots: Node[] = [];
+  private phase = "none";
+
+  constructor(private readonly core: Core) {
+    const whileShown = (): unknown => this.view.visible && this.update();
+    this.subscriptions = vscode.Disposable.from(
+      this.view,
+      this.update,
+      this.changed,
+      core.boards.onChange(this.update),
+      core.store.subscribe(({ kind }) => kind === "text" || whileShown()),
+      core.tallies.onChange(whileShown),
+      this.view.onDidChangeVisibility(whileShown),
+    );
+  }
+
+  getChildren(parent?: Node): Node[] {
+    return parent ? (this.rows.get(parent.id)?.children ?? []) : this.roots;
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    return { ...this.rows.get(node.id)?.look, id: node.id };
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private redraw(): void {
+    const { shown } = this.core.boards;
+    this.describe(shown);
+    const before = { rows: this.rows, roots: this.roots };
+    this.rows = new Map();
+    const draw = (board: Board): Node[] => this.draw(board, before.rows);
+    this.roots = shown.flatMap((board) => {
+      if (shown.length === 1) return draw(board);
+      const { root } = board.workbase;
+      const node = before.rows.get(root)?.node ?? new ItemNode(root, board, undefined);
+      const look = { label: basename(root), tooltip: root, collapsibleState: Expanded };
+      this.rows.set(root, { node, look, children: draw(board) });
+      return [node];
+    });
+
+    // With hundreds of tasks, only the rows that changed are sent to the editor.
+    const print = (nodes: readonly Node[]): string => nodes.map(({ id }) => id).join();
+    if (print(before.roots) !== print(this.roots)) return this.changed.fire(undefined);
+    const stale = [...this.rows].flatMap(([id, row]) => {
+      const old = before.rows.get(id);
+      const looksSame = JSON.stringify(old?.look) === JSON.stringify(row.look);
+      return !old || (looksSame && print(old.children) === print(row.children)) ? [] : [row.node];
+    });
+    if (stale.length > 0) this.changed.fire(stale);
+  }
+
+  private draw(board: Board, old: ReadonlyMap<string, Row>): Node[] {
+    const { store, tasks, tallies } = this.core;
+    const connected = store.health.state === "connected";
+    const members = Map.groupBy(board.items, ({ parentId }) => parentId);
+    const sessions = Map.groupBy(
+      tasks.all(),
+      ({ directory }) => placeOf(board.workbase, directory)?.directory,
+    );
+    const within = (item: WorkItem): Task[] => [
+      ...(sessions.get(item.directory) ?? []),
+      ...(members.get(item.id) ?? []).flatMap(within),
+    ];
+
+    const drawSession = (task: Task): Node => {
+      const id = `${board.workbase.root} ${task.id}`;
+      const node = old.get(id)?.node ?? new TreeNode(id, undefined, { kind: "task", task });
+      const footprint = this.view.visible ? tallies.of(task.id) : {};
+      // The Tasks view has the clock. Here it would redraw the rows above this one every second.
+      const still = { ...task, started: isLive(task.state) ? undefined : task.started };
+      this.rows.set(id, {
+        node,
+        look: taskItem(still, footprint, Date.now(), connected),
+        children: [],
+      });
+      return node;
+    };
+    const drawItem = (item: WorkItem): Node => {
+      const id = `${board.workbase.root} ${item.id}`;
+      const known = old.get(id)?.node;
+      const node = known instanceof ItemNode ? known : new ItemNode(id, board, item);
+      node.item = item;
+      const children = [
+        ...(sessions.get(item.directory) ?? []).map(drawSession),
+        ...(members.get(item.id) ?? []).map(drawItem),
+      ];
+      const look = {
+        ...rowOf(board, item, connected ? within(item) : []),
+        collapsibleState:
+          children.length === 0 ? None : item.unit || item.finished ? Collapsed : Expanded,
+        command: item.unit
+          ? { title: "Open Document", command: "agency.openDocument", arguments: [node] }
+          : undefined,
+      };
+      this.rows.set(id, { node, look, children });
+      return node;
+    };
+    return (members.get(undefined) ?? [])
+      .toSorted((a, b) => Number(a.finished) - Number(b.finished))
+      .map(drawItem);
+  }
+
+  private describe(boards: readonly Board[]): void {
+    const failure = boards.find((board) => board.failure)?.failure;
+    const issues = boards.flatMap((board) => board.issues).length;
+    const outdated = failure !== undefined && boards.some(({ items }) => items.length > 0);
+    const faults = issues > 0 && `${plural(issues, "validation issue")}: see Problems.`;
+    const cause = failure !== undefined && !faults && oneLine(messageOf(failure), 600);
+    this.view.message =
+      listFacts([outdated && "This view is out of date.", cause, faults], " ") || undefined;
+    const reading = boards.some(({ loaded }) => !loaded);
+    const phase = boards.length === 0 ? "none" : reading ? "reading" : failure ? "failed" : "read";
+    if (phase !== this.phase)
+      void vscode.commands.executeCommand(
+        "setContext",
+        "agency.workbase",
+        phase !== "none" && phase,
+      );
+    this.phase = phase;
+  }
+}

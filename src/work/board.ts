@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { readOffer, type Action, type ActionId, type Offer } from "../agency/actions";
+import type { AgencyCli } from "../agency/cli";
+import { readGraph, readIssues, type Issue, type WorkItem } from "../agency/graph";
+import { DocumentWatch } from "../agency/watch";
+import { placeOf, type Workbase } from "../agency/workbase";
+import { coalesce } from "../model/coalesce";
+
+/** One save, or one of Agency's commands, touches several files. */
+const burst = 150;
+
+/** One workbase as the CLI last described it, kept up with its documents. */
+export class Board {
+  /** After a failure, the last that could be read. */
+  items: readonly WorkItem[] = [];
+  issues: readonly Issue[] = [];
+  offer: Offer = { repositories: [], actions: new Map() };
+  failure?: unknown;
+  loaded = false;
+
+  private readonly watch: DocumentWatch;
+  private readonly read = coalesce(() => this.readOnce());
+  private latest?: Promise<void>;
+  private outdated = false;
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    readonly workbase: Workbase,
+    private readonly cli: AgencyCli,
+    private readonly onChange: () => void,
+  ) {
+    this.watch = new DocumentWatch(workbase.root, () => {
+      this.outdated = true;
+      this.timer ??= setTimeout(() => void this.catchUp(), burst);
+    });
+  }
+
+  /** At most one read is in flight, and one waits. Never rejects: see `failure`. */
+  refresh(): Promise<void> {
+    this.outdated = false;
+    return (this.latest = this.read());
+  }
+
+  /** Resolves once every change that has been noticed is read. Throws what the CLI said, if it failed. */
+  async current(): Promise<this> {
+    await (this.outdated || !this.latest || this.failure ? this.refresh() : this.latest);
+    if (this.failure) throw this.failure as Error;
+    return this;
+  }
+
+  /** The innermost item that holds a path, which may be relative to the workbase. */
+  itemAt(path: string): WorkItem | undefined {
+    const place = placeOf(this.workbase, path);
+    return place && this.items.find(({ directory }) => directory === place.directory);
+  }
+
+  action(item: WorkItem | undefined, id: ActionId): Action | undefined {
+    return this.offer.actions.get(item?.id)?.find((action) => action.id === id);
+  }
+
+  dispose(): void {
+    this.outdated = false;
+    clearTimeout(this.timer);
+    this.watch.dispose();
+  }
+
+  private async catchUp(): Promise<void> {
+    // A command of ours that is halfway through its files would only have to be read twice.
+    await this.cli.inTurn(this.workbase.root, () => sleep(0));
+    this.timer = undefined;
+    if (this.outdated) await this.refresh();
+  }
+
+  private async readOnce(): Promise<void> {
+    const { cli, workbase } = this;
+    await this.watch.update();
+    const [graph, offer] = await Promise.allSettled([
+      readGraph(cli, workbase),
+      readOffer(cli, workbase),
+    ]);
+    const issues =
+      graph.status === "fulfilled"
+        ? graph.value.issues
+        : await readIssues(cli, workbase).catch(() => []);
+    if (graph.status === "fulfilled") this.items = graph.value.items;
+    if (offer.status === "fulfilled") this.offer = offer.value;
+    this.failure = [graph, offer].find((read) => read.status === "rejected")?.reason;
+    this.issues = issues;
+    this.loaded = true;
+    this.onChange();
+  }
+}

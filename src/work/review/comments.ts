@@ -1,0 +1,125 @@
+import { randomUUID } from "node:crypto";
+import * as z from "zod/mini";
+import { plural } from "../../model/format";
+import { Listeners } from "../../model/listeners";
+import { StoredTable, type Storage } from "../../model/storage";
+import type { Store } from "../../model/store";
+import { hasArrived } from "../door";
+import type { Result } from "../result";
+import type { Sessions } from "../sessions";
+
+const commentSchema = z.object({
+  sessionId: z.string(),
+  /** The document that it is shown in. */
+  uri: z.string(),
+  path: z.string(),
+  /** It is on the file as it was before the changes. */
+  old: z.boolean(),
+  /** Counted from 1. Both are 0 for a comment on the whole file. */
+  line: z.number(),
+  endLine: z.number(),
+  /** Those lines, as the user saw them. */
+  quote: z.string(),
+  text: z.string(),
+  /** The key of an unconfirmed prompt that has it. */
+  sentAs: z.optional(z.string()),
+});
+type Row = z.infer<typeof commentSchema>;
+export type Comment = Row & { readonly id: string };
+
+/** Review comments, from when they are written until the agent is known to have them. */
+export class Comments {
+  private readonly table: StoredTable<Row>;
+  private readonly listeners = new Listeners();
+  private readonly sending = new Map<string, Promise<Result>>();
+
+  readonly onChange = this.listeners.add;
+
+  constructor(
+    storage: Storage,
+    private readonly store: Store,
+    private readonly sessions: Sessions,
+  ) {
+    this.table = new StoredTable(storage, "agency.comments", commentSchema);
+    store.subscribe((notification) => {
+      if (notification.kind === "session") this.confirm(notification.sessionId);
+    });
+  }
+
+  /** In the order in which they would be read. */
+  list(sessionId?: string): Comment[] {
+    return this.table
+      .ids()
+      .flatMap((id) => {
+        const row = this.table.get(id);
+        return row && (sessionId ?? row.sessionId) === row.sessionId ? [{ ...row, id }] : [];
+      })
+      .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
+  }
+
+  add(comment: Row): void {
+    this.table.set(randomUUID(), comment);
+    this.listeners.tell();
+  }
+
+  update(id: string, change: Partial<Row>): void {
+    const row = this.table.get(id);
+    if (row) this.table.set(id, { ...row, ...change });
+    this.listeners.tell();
+  }
+
+  remove(comments: readonly { id: string }[]): void {
+    for (const { id } of comments) this.table.set(id, undefined);
+    if (comments.length > 0) this.listeners.tell();
+  }
+
+  /** Sends all of a session's comments as one prompt. A second call meanwhile is the first. */
+  send(sessionId: string): Promise<Result> {
+    const result =
+      this.sending.get(sessionId) ??
+      this.deliver(sessionId).finally(() => this.sending.delete(sessionId));
+    this.sending.set(sessionId, result);
+    return result;
+  }
+
+  prompt(sessionId: string): string {
+    const comments = this.list(sessionId);
+    return [
+      `I reviewed your changes and have ${plural(comments.length, "comment")}. Address each one.`,
+      ...comments.map((comment, index) => `${index + 1}. ${word(comment)}`),
+    ].join("\n\n");
+  }
+
+  private async deliver(sessionId: string): Promise<Result> {
+    const sent = this.list(sessionId);
+    if (sent.length === 0) {
+      const message = 'There are no comments to send. "Review Changes" lets you add some.';
+      return { status: "blocked", sessionId, message };
+    }
+    const text = this.prompt(sessionId);
+    const result = await this.sessions.send({ sessionId, text, origin: "review" });
+    // One that was edited meanwhile has not been sent.
+    const same = sent.filter(({ id, text }) => this.table.get(id)?.text === text);
+    if (result.status === "admitted") {
+      this.remove(same);
+      return result;
+    }
+    for (const { id } of result.key ? same : []) this.update(id, { sentAs: result.key });
+    this.confirm(sessionId);
+    return { ...result, message: `${result.message} Your comments are kept.` };
+  }
+
+  private confirm(sessionId: string): void {
+    const record = this.store.get(sessionId);
+    this.remove(
+      this.list(sessionId).filter(({ sentAs }) => sentAs && record && hasArrived(record, sentAs)),
+    );
+  }
+}
+
+function word({ path, old, line, endLine, quote, text }: Comment): string {
+  if (line === 0) return `${path}\n${text}`;
+  const lines = endLine > line ? `${line}-${endLine}` : line;
+  const place = `${path}:${lines}${old ? " (as it was before your changes)" : ""}`;
+  return `${place}\n${quote.replace(/^/gm, "> ")}\n${text}`;
+}

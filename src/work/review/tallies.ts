@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
+import { tallyOf, type Tally } from "../../model/file-change";
+import { Listeners } from "../../model/listeners";
+import { toolsOf } from "../../model/message";
+import { Problem } from "../../model/problem";
+import type { SessionRecord } from "../../model/record";
+import { StoredTable, type Storage } from "../../model/storage";
+import type { Store } from "../../model/store";
+import type { Changes, Checkout } from "./changes";
+
+/** What a session's row says of its files. */
+export interface Footprint {
+  readonly counted?: true;
+  readonly tally?: Tally;
+  readonly checkout?: Checkout;
+}
+
+const rowSchema = z.object({
+  stamp: z.string(),
+  tally: z.object({ files: z.number(), additions: z.number(), deletions: z.number() }),
+});
+const rememberedSessions = 500;
+
+/** Counts what sessions have changed, one at a time, and only those that a view asks about. */
+export class Tallies {
+  private readonly known = new Map<string, Footprint & { stamp: string; epoch: number }>();
+  /** Counting from snapshots takes a session's whole history, so the result outlasts the window. */
+  private readonly stored: StoredTable<z.infer<typeof rowSchema>>;
+  private readonly wanted = new Set<string>();
+  private readonly listeners = new Listeners<[sessionId: string]>();
+  private counting = false;
+  private epoch = 0;
+
+  /** Tells of a footprint that has changed, or that is worth asking for again. */
+  readonly onChange = this.listeners.add;
+
+  constructor(
+    private readonly store: Store,
+    private readonly changes: Changes,
+    storage: Storage,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    this.stored = new StoredTable(storage, "agency.tallies", rowSchema, rememberedSessions);
+    store.subscribe((notification) => {
+      if (notification.kind === "health") this.known.clear();
+    });
+  }
+
+  /** The latest that is known. If that may be out of date, it is counted again. */
+  of(sessionId: string): Footprint {
+    const known = this.known.get(sessionId);
+    const stale = known?.stamp !== this.stampOf(sessionId);
+    if (stale || (known.checkout && known.epoch !== this.epoch)) {
+      this.wanted.add(sessionId);
+      void this.drain();
+    }
+    return known ?? { tally: this.stored.get(sessionId)?.tally };
+  }
+
+  /** For when files may have changed with no session's doing. */
+  recheck(): void {
+    this.epoch++;
+    for (const [id, { checkout }] of this.known) if (checkout) this.listeners.tell(id);
+  }
+
+  /** Changes whenever the session may have changed a file. */
+  private stampOf(sessionId: string): string {
+    const family = this.store.family(sessionId);
+    const lastWork = ({ session, running, outline }: SessionRecord): number =>
+      (running
+        ? outline.findLast((it) => it.kind === "assistant" && it.completed && toolsOf(it).length)
+            ?.created
+        : undefined) ??
+      session.idleAt ??
+      0;
+    const latest = Math.max(0, ...family.map(lastWork));
+    return `${latest} ${family.length} ${family[0]?.session.undoneFrom ?? ""}`;
+  }
+
+  private async drain(): Promise<void> {
+    if (this.counting) return;
+    this.counting = true;
+    // A set's iteration takes in what is added meanwhile.
+    for (const sessionId of this.wanted) {
+      const began = Date.now();
+      await this.count(sessionId);
+      this.wanted.delete(sessionId);
+      // A view that asks again finds out whether the count has been overtaken.
+      if (this.known.has(sessionId)) this.listeners.tell(sessionId);
+      // Counting gets half of the time at most, however busy the agents are.
+      await sleep(Date.now() - began, undefined, { ref: false });
+    }
+    this.counting = false;
+  }
+
+  private async count(sessionId: string): Promise<void> {
+    const { changes, epoch } = this;
+    const session = this.store.get(sessionId)?.session;
+    if (!session || this.store.health.state !== "connected")
+      return void this.known.delete(sessionId);
+    const stamp = this.stampOf(sessionId);
+    let checkout: Checkout | undefined;
+    let tally: Tally | undefined;
+    try {
+      checkout = await changes.checkoutAt(session.directory);
+      const stored = this.stored.get(sessionId);
+      if (checkout) {
+        tally = tallyOf(await changes.inCheckout(checkout));
+      } else if (stored?.stamp === stamp) {
+        tally = stored.tally;
+      } else {
+        const span = await changes.wholeSpan(session);
+        tally = tallyOf(span ? (await changes.recorded(span)).changes : []);
+        this.stored.set(sessionId, { stamp, tally }, 1000);
+      }
+    } catch (error) {
+      if (!(error instanceof Problem && error.blocked)) this.onError(error);
+    }
+    this.known.set(sessionId, { counted: true, tally, checkout, stamp, epoch });
+  }
+}
