@@ -76,6 +76,7 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
     store,
     source: installation,
     inScope: (directory) => scope.includes(directory),
+    isNeighbour: (directory) => scope.isNeighbour(directory),
     log,
   });
   const environments = new Environments({

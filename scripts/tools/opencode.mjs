@@ -2,16 +2,20 @@ import { join } from "node:path";
 import { cached, installPackage } from "./cache.mjs";
 import { run } from "./command.mjs";
 
-const VERSION = "2.2.5";
+/** The first is the one that the demo, and every test that names none, runs on. */
+export const OPENCODE_VERSIONS = ["2.2.5", "2.1.2", "1.19.5", "1.3.2"];
 
-export function opencodePath(version = VERSION) {
+export const isV1 = (version) => version.startsWith("1.");
+
+export function opencodePath(version = OPENCODE_VERSIONS[0]) {
   return join(cached("opencode", version).folder, "node_modules/.bin/opencode");
 }
 
-export function installOpenCode(version = VERSION) {
+export function installOpenCode(version = OPENCODE_VERSIONS[0]) {
+  const name = isV1(version) ? "opencode-ai" : "@opencode/cli";
   cached("opencode", version).install((folder) => {
-    installPackage(folder, `@opencode/cli@${version}`);
+    installPackage(folder, `${name}@${version}`);
     // This script picks the binary that suits the processor and the C library.
-    run(process.execPath, [join(folder, "node_modules/@opencode/cli/postinstall.mjs")]);
+    run(process.execPath, [join(folder, "node_modules", name, "postinstall.mjs")]);
   });
 }

@@ -66,7 +66,7 @@ export function argumentsOf(action: Action, inputs: Readonly<Record<string, stri
 }
 
 const notices = z.optional(
-  z.array(z.object({ message: z.string(), action: z.optional(z.string()) })),
+  z.array(z.object({ target: z.string(), message: z.string(), action: z.optional(z.string()) })),
 );
 
 /** The parts of the actions' results that a user would want to hear of. */
@@ -84,7 +84,7 @@ export const outcomeSchema = z.catch(
 export type Outcome = z.infer<typeof outcomeSchema>;
 
 export function noticesIn({ changes = [], unresolved = [], warnings = [] }: Outcome): string[] {
-  return [...changes, ...unresolved, ...warnings].map(({ message, action }) =>
-    listFacts([message, action], ". "),
+  return [...changes, ...unresolved, ...warnings].map(({ target, message, action }) =>
+    listFacts([`${target.replace(/^[^:]*:/, "")}: ${message}`, action], ". "),
   );
 }

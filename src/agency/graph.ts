@@ -52,7 +52,7 @@ const graphSchema = z.object({
         z.object({
           ready: z.boolean(),
           terminal: z.boolean(),
-          blockers: z.array(z.object({ id: z.string(), reason: z.string() })),
+          blockers: z.array(z.object({ kind: z.string(), id: z.string(), reason: z.string() })),
         }),
       ),
       data: z.object({
@@ -85,18 +85,22 @@ export async function readGraph(
     if (kind !== "epic" && kind !== "task" && kind !== "phase") return;
     const place = placeAt(workbase, kind, key);
     const { repo, branch, base, pr } = data;
-    // Agency lists an item's own status among its blockers.
-    const startable = readiness.ready || status === "working";
+    const unit = nodes.has(`execution-unit:${kind}/${key}`);
+    // Agency counts being at work among the blockers, and an epic's include those of any of its tasks.
+    const blockers = readiness.blockers.filter(
+      (blocker) =>
+        !readiness.ready && (status !== "working" || (unit && blocker.kind !== "status")),
+    );
     items.set(id, {
       ...place,
       id,
       parentId,
       description: data.description ?? undefined,
       status: status ?? "",
-      unit: nodes.has(`execution-unit:${kind}/${key}`),
+      unit,
       ready: readiness.ready,
       finished: readiness.terminal,
-      blockers: (startable ? [] : readiness.blockers).map((blocker) => ({
+      blockers: blockers.map((blocker) => ({
         key: blocker.id.replace(/^[^:]*:/, ""),
         reason: blocker.reason,
       })),

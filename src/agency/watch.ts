@@ -1,6 +1,6 @@
 import { watch, type FSWatcher } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 
 /** In the workbase's root or in an item's folder, the entries that the graph is made from. */
 const structural = /^(agency\.json|epics|tasks|phases|repos|code|(EPIC|TASK|PHASE)\.md)$/;
@@ -47,8 +47,9 @@ export class DocumentWatch {
     try {
       const watcher = watch(folder, { persistent: false }, (_, name) => {
         if (name !== null && !names.test(name)) return;
-        // A folder that is replaced, as by a Git checkout, needs a new watcher.
-        if (name !== null) this.drop(join(folder, name));
+        // A folder that is replaced, as by a Git checkout, needs new watchers.
+        const changed = join(folder, name ?? "") + sep;
+        for (const it of this.watchers.keys()) if ((it + sep).startsWith(changed)) this.drop(it);
         this.onChange();
       });
       this.watchers.set(

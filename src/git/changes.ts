@@ -1,4 +1,4 @@
-import { cp, mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdtemp, open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { FileChange } from "../model/file-change";
@@ -15,7 +15,7 @@ export interface GitChange extends FileChange {
 const statuses: Record<string, FileChange["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
 /** Past this size Git takes a file for binary, and reads none of it. */
-const largestText = "5m";
+const largestText = 5 * 2 ** 20;
 
 /** Where the checked-out branch left `base`, be that a local or a remote branch, whichever is later. */
 export async function forkPoint(git: Git, base: string): Promise<string> {
@@ -44,7 +44,14 @@ export async function changesSince(git: Git, commit: string): Promise<GitChange[
       ...["-c", `core.bigFileThreshold=${largestText}`, "diff", "--no-ext-diff", "--no-textconv"],
       ...["--find-renames", "--raw", "--numstat", "--no-abbrev", "-z", commit, "--"],
     );
-    return parseListing(listing, git.folder);
+    const changes: GitChange[] = [];
+    for (const change of parseListing(listing, git.folder)) {
+      const hidden = !change.opaque && change.additions <= 3 && (await isOpaqueOnDisk(change.path));
+      changes.push(
+        hidden ? { ...change, additions: 0, deletions: 0, opaque: "binary or very large" } : change,
+      );
+    }
+    return changes;
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -52,6 +59,19 @@ export async function changesSince(git: Git, commit: string): Promise<GitChange[
 
 export function readBlob(git: Git, blob: string): Promise<string> {
   return git.do("read the file", "cat-file", "blob", "--end-of-options", blob);
+}
+
+/** Of a file in Git LFS, Git sees only a pointer of three lines. */
+async function isOpaqueOnDisk(path: string): Promise<boolean> {
+  const file = await open(path).catch(() => undefined);
+  try {
+    const info = await file?.stat();
+    if (!file || !info?.isFile()) return false;
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(8000));
+    return info.size > largestText || buffer.subarray(0, bytesRead).includes(0);
+  } finally {
+    await file?.close();
+  }
 }
 
 /** Reads `diff --raw --numstat -z`: a raw record for each file, then the counts of each. */

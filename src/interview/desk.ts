@@ -72,8 +72,7 @@ export class InterviewDesk {
       attachments: [],
       section: "section" in submission ? submission.section : undefined,
     };
-    if (result.status !== "admitted") this.drafts.add(sessionId, draft);
-    else if (this.drafts.get(sessionId).text === draft.text) this.drafts.settle(sessionId, draft);
+    this.drafts.concludeLoose(sessionId, draft, result);
     return result;
   }
 
@@ -83,7 +82,7 @@ export class InterviewDesk {
     const judge = () => {
       const family = store.family(sessionId);
       const [root] = family;
-      const pending = family.some(({ requests }) => requests.values().length > 0);
+      const pending = family.some(({ asks }) => asks);
       if (
         store.health.state !== "connected" ||
         pending ||
@@ -104,8 +103,7 @@ export class InterviewDesk {
     draft: Draft,
   ): Promise<Result> {
     const result = await this.interviews.submit(sessionId, submission, draft);
-    if (result.status === "admitted") this.drafts.settle(sessionId, draft);
-    else if (result.key) this.drafts.doubt(sessionId, result.key, draft);
+    this.drafts.conclude(sessionId, draft, result);
     return result;
   }
 

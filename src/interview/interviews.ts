@@ -51,7 +51,7 @@ export class Interviews {
         root.running,
         root.outline.findLast(({ kind }) => kind !== "assistant")?.id,
         root.inbox.values().length,
-        family.some((member) => member.running || member.requests.values().length > 0),
+        family.some((member) => member.running || member.asks),
       ]);
       if (stamp === this.stamps.get(notification.rootId)) return;
       this.stamps.set(notification.rootId, stamp);

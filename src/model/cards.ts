@@ -116,7 +116,7 @@ function turnProgress(
     const end = recordedEnd(messages) ?? (idle && recordedEnd([idle]));
     if (end) return end;
   }
-  if (child.running || child.requests.values().length > 0) return liveProgress(child);
+  if (child.running || child.asks) return liveProgress(child);
   const expected = parent.running && child.session.created >= (parent.session.busyAt ?? 0);
   return restingProgress(child) ?? { state: expected ? "starting" : "stopped" };
 }

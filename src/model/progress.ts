@@ -4,13 +4,13 @@ import type { SessionRecord } from "./record";
 import { describeCall } from "./tool-call";
 
 /** The progress of a session that the service says is running. */
-export function liveProgress({ outline, requests }: SessionRecord): Progress {
+export function liveProgress({ outline, asks }: SessionRecord): Progress {
   const step = lastStep(outline);
   const open = step?.completed === undefined ? step : undefined;
   const retry = open && awaitedRetry(open);
   const tool = open && toolsOf(open).findLast(isOpen);
   const activity = tool && describeCall(tool);
-  if (requests.values().length > 0) return { state: "waiting", activity };
+  if (asks) return { state: "waiting", activity };
   return retry ? { state: "retrying", retry } : { state: "running", activity };
 }
 

@@ -30,6 +30,11 @@ export class SessionRecord {
     this.learnFacts(session, asOf);
   }
 
+  /** Whether a request of its own is pending. */
+  get asks(): boolean {
+    return this.requests.values().length > 0;
+  }
+
   learnFacts(facts: Partial<Session>, asOf: number): void {
     const fresh = Object.entries(facts).filter(([key]) => this.isNews(key, asOf));
     this.session = { ...this.session, ...Object.fromEntries(fresh) };
@@ -66,7 +71,7 @@ export class SessionRecord {
         if (change.message) this.learnMessages([change.message]);
         if (change.running !== undefined) this.learnRunning(change.running, now);
         // An interrupt drops a pending permission and sends no event for it.
-        return change.running !== false || this.requests.values().length === 0;
+        return change.running !== false || !this.asks;
       case "message":
         this.learnMessages([change.message]);
         return true;

@@ -28,7 +28,7 @@ export type Row = { readonly id: string } & (
   | { readonly kind: "text" | "reasoning"; readonly text: string }
   | ToolRow
   /** Ends a turn that changed files. `stepId` is its last step. */
-  | { readonly kind: "changes"; readonly stepId: string; readonly files: number }
+  | { readonly kind: "changes"; readonly stepId: string }
   /** Its id is the card's. */
   | { readonly kind: "card" }
   | {
@@ -133,13 +133,11 @@ function changeRows(messages: readonly Message[], end: number): Row[] {
   const start = messages.findLastIndex(({ kind }, index) => index < end && kind === "idle");
   const run = messages.slice(start + 1, end);
   const steps = run.filter((message) => message.kind === "assistant");
-  const files = new Set(steps.flatMap(({ changed = [] }) => changed)).size;
+  const changes = steps.some(({ changed }) => changed?.length);
   const stepId = steps.at(-1)?.id;
   // Without its prompt the run is not a turn, or not all of it is loaded.
   const whole = run.some(({ kind }) => kind === "user");
-  return whole && stepId && files > 0
-    ? [{ id: `${stepId}/changes`, kind: "changes", stepId, files }]
-    : [];
+  return whole && stepId && changes ? [{ id: `${stepId}/changes`, kind: "changes", stepId }] : [];
 }
 
 /** `cards` places the children that no call accounts for, by the time at which they began. */

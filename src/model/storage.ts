@@ -12,6 +12,7 @@ export interface Storage {
  */
 export class StoredTable<Row> {
   private readonly rows: Map<string, unknown>;
+  private readonly parsed = new Map<string, Row | undefined>();
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -32,16 +33,20 @@ export class StoredTable<Row> {
   }
 
   get(id: string): Row | undefined {
-    return this.rows.has(id) ? this.schema.safeParse(this.rows.get(id)).data : undefined;
+    if (!this.rows.has(id)) return undefined;
+    if (!this.parsed.has(id)) this.parsed.set(id, this.schema.safeParse(this.rows.get(id)).data);
+    return this.parsed.get(id);
   }
 
   /** `delay` gathers the writes of that many milliseconds into one. */
   set(id: string, row: Row | undefined, delay = 0): void {
+    this.parsed.delete(id);
     if (!this.rows.delete(id) && row === undefined) return;
     if (row !== undefined) this.rows.set(id, row);
     for (const oldest of this.rows.keys()) {
       if (this.rows.size <= this.limit) break;
       this.rows.delete(oldest);
+      this.parsed.delete(oldest);
     }
     if (delay === 0) this.write();
     else this.timer ??= setTimeout(() => this.write(), delay);

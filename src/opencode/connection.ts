@@ -1,14 +1,11 @@
 import type { Backend, Service } from "../model/backend";
 import { coalesce } from "../model/coalesce";
 import { messageOf, Problem } from "../model/problem";
-import type { Store } from "../model/store";
 import type { Source, Unavailable } from "./installation";
-import { Sync } from "./sync";
+import { Sync, type SyncOptions } from "./sync";
 
-export interface ConnectionOptions {
-  readonly store: Store;
+export interface ConnectionOptions extends Pick<SyncOptions, "store" | "inScope" | "isNeighbour"> {
   readonly source: Source;
-  readonly inScope: (directory: string) => Promise<boolean>;
   readonly log: (message: string) => void;
 }
 
@@ -32,10 +29,9 @@ export class Connection implements Service {
   readonly connect = coalesce(() => this.attach());
 
   constructor(private readonly options: ConnectionOptions) {
-    const { store, inScope } = options;
+    const { store } = options;
     this.sync = new Sync({
-      store,
-      inScope,
+      ...options,
       backend: () => this.current(),
       onError: (error) => this.readFailed(error),
     });

@@ -64,7 +64,7 @@ export class FamilyReader {
     // Asking a directory makes the service load it, so only those that can have a request are asked.
     const askable = sessions.filter(({ id }) => {
       const record = this.store.get(id);
-      return running.has(id) || record?.transcript || record?.requests.values().length;
+      return running.has(id) || record?.transcript || record?.asks;
     });
     const directories = new Set(askable.map(({ directory }) => directory));
     const [listed, contents] = await Promise.all([

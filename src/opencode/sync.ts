@@ -12,6 +12,8 @@ export interface SyncOptions {
   readonly store: Store;
   readonly backend: () => Backend;
   readonly inScope: (directory: string) => Promise<boolean>;
+  /** In scope for one view alone. Such roots take no room from the window's own. */
+  readonly isNeighbour: (directory: string) => boolean;
   /** For failures of reads that nobody waits for. */
   readonly onError: (error: unknown) => void;
 }
@@ -78,7 +80,8 @@ export class Sync {
       backend.roots(query),
       backend.roots({ ...query, archived: true }),
     ]);
-    return this.belonging(pages.flatMap(({ items }) => items));
+    const found = await this.belonging(pages.flatMap(({ items }) => items));
+    return found.filter(({ directory }) => !this.options.isNeighbour(directory));
   }
 
   receive(change: Change): void {
@@ -134,9 +137,7 @@ export class Sync {
   private isDetailed(rootId: string): boolean {
     return (
       this.tracked.has(rootId) ||
-      this.store
-        .family(rootId)
-        .some(({ outline, requests }) => outline.length > 0 || requests.values().length > 0)
+      this.store.family(rootId).some(({ outline, asks }) => outline.length > 0 || asks)
     );
   }
 
@@ -178,7 +179,7 @@ export class Sync {
       }
       const { changed, running } = await this.listRoots(thorough);
       const isLive = (id: string): boolean =>
-        store.family(id).some((member) => member.running || member.requests.values().length > 0);
+        store.family(id).some((member) => member.running || member.asks);
       const ids = store.roots().map(({ session }) => session.id);
       const urgent = ids.filter((id) => isLive(id) || store.get(id)?.transcript);
       await Promise.all([
@@ -224,20 +225,25 @@ export class Sync {
       .filter(({ session }) => store.family(session.id).some((member) => member.running));
     const running = await backend.running();
     let found = 0;
+    let neighbours = 0;
     let cursor: string | undefined;
     do {
       const page = await backend.roots({ limit: cursor ? 200 : rootsPerPage, cursor });
-      const matches = await this.belonging(page.items);
-      const sessions = matches.slice(0, this.wanted - found);
+      const { own: matches = [], near = [] } = Object.groupBy(
+        await this.belonging(page.items),
+        ({ directory }) => (this.options.isNeighbour(directory) ? "near" : "own"),
+      );
+      const taken = matches.slice(0, this.wanted - found);
+      const sessions = [...taken, ...near.filter(() => neighbours++ < this.wanted)];
       for (const { id, updated, idleAt } of sessions) {
         const before = store.get(id)?.session;
         if (before?.updated !== updated || before.idleAt !== idleAt) changed.add(id);
       }
       store.applySnapshot({ asOf, sessions, running });
-      found += sessions.length;
+      found += taken.length;
       cursor = page.next;
       if (thorough) {
-        this.hasOlder = found >= this.wanted && (matches.length > sessions.length || !!cursor);
+        this.hasOlder = found >= this.wanted && (matches.length > taken.length || !!cursor);
         this.listed ||= found > 0 || !cursor;
         this.listeners.tell();
       }

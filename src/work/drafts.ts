@@ -6,6 +6,7 @@ import { typedText, type Request } from "../model/request";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
 import { hasArrived } from "./door";
+import type { Result } from "./result";
 
 const historyLength = 50;
 
@@ -69,10 +70,19 @@ export class Drafts {
     this.edit(key, { kind: "sent", draft });
   }
 
-  /** Notes that a draft may have been sent. It is settled if its tag's key shows in the session. */
-  doubt(sessionId: string, key: string, draft: Draft): void {
+  /** After a draft was submitted. One that may have arrived is settled once its key turns up. */
+  conclude(sessionId: string, draft: Draft, { status, key }: Result): void {
+    if (status === "admitted") return this.settle(sessionId, draft);
+    if (!key) return;
     this.unconfirmed.set(sessionId, { key, draft });
     this.confirm(sessionId);
+  }
+
+  /** The same, for words that were not in the composer. Unless admitted, they are put there. */
+  concludeLoose(sessionId: string, draft: Draft, result: Result): void {
+    if (result.status !== "admitted") this.add(sessionId, draft);
+    else if (this.get(sessionId).text !== draft.text) return;
+    this.conclude(sessionId, draft, result);
   }
 
   dropDoubt(sessionId: string): void {

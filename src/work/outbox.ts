@@ -58,12 +58,7 @@ export class Outbox {
     const { sessionId, text } = input;
     const draft = { text, attachments: [] };
     const result = await this.sessions.send({ ...input, origin: "command" });
-    if (result.status === "admitted") {
-      if (this.drafts.get(sessionId).text === text) this.drafts.settle(sessionId, draft);
-    } else if (this.store.get(sessionId)) {
-      this.drafts.add(sessionId, draft);
-      if (result.key) this.drafts.doubt(sessionId, result.key, draft);
-    }
+    if (this.store.get(sessionId)) this.drafts.concludeLoose(sessionId, draft, result);
     return result;
   }
 
@@ -112,12 +107,8 @@ export class Outbox {
 
   private async send(input: Prompt, draft: Draft): Promise<Result> {
     const result = await this.sessions.send(input);
-    if (result.status === "admitted") {
-      this.drafts.remember(draft.text);
-      this.drafts.settle(input.sessionId, draft);
-    } else if (result.key) {
-      this.drafts.doubt(input.sessionId, result.key, draft);
-    }
+    if (result.status === "admitted") this.drafts.remember(draft.text);
+    this.drafts.conclude(input.sessionId, draft, result);
     return result;
   }
 }

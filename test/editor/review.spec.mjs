@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { expect, test } from "./fixtures.mjs";
@@ -47,14 +47,14 @@ test("a comment is edited, and follows its line when the file changes", async ()
   await s.menu(s.editor.row(/^Shipping, .*1 file/), "Review Changes");
   await s.editor.commentOn("595", "Why?");
   await s.editor.comments.hover();
-  await s.editor.page.getByRole("button", { name: "Edit Comment" }).click();
+  await s.editor.commentButton("Edit Comment").click();
+  await s.editor.comments.locator(".monaco-editor.focused").waitFor();
   await s.editor.page.keyboard.press("End");
   await s.editor.page.keyboard.type(" Name it.");
-  await s.editor.page.getByRole("button", { name: "Save", exact: true }).click();
-  await s.editor.codeLine("export function shipping").last().click();
-  await s.editor.page.keyboard.press("Home");
-  await s.editor.page.keyboard.press("Enter");
-  await s.editor.command("File: Save All Files");
+  await s.editor.commentButton("Save").click();
+  await expect(s.editor.commentButton("Save")).toBeHidden();
+  writeFileSync(join(s.folder, "src/cart.ts"), `// A new first line.\n${read("src/cart.ts")}`);
+  await expect(s.editor.codeLine("A new first line.")).toBeVisible();
   await s.editor.command("Send Review Comments");
   await expect
     .poll(async () => (await s.truth.prompts(id))[1])

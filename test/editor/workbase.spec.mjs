@@ -71,7 +71,7 @@ test("a question is answered, the diff is reviewed, and a line comment gets its 
   await editor.command("Notifications: Clear All Notifications");
   await editor.row(/^Which tone/).click();
   await editor.panel().getByRole("radio", { name: "Plain" }).check();
-  await editor.panel().getByRole("button", { name: "Submit" }).click();
+  await editor.panel().getByRole("button", { name: "Answer" }).click();
   await expect(editor.row(/^fix-copy, orchestrator, done, 2 files \+2 −1/)).toBeVisible();
   await editor
     .panel()
@@ -137,7 +137,7 @@ test("a session that agency work starts in a terminal shows under its task", asy
   box.model.script("task/payment-ui. Start", turn);
   await editor.command("View: Close All Editor Groups");
   await editor.command("Terminal: Create New Terminal");
-  await expect(editor.terminal).toContainText("$");
+  await expect(editor.terminal).toContainText("workbase");
   await editor.page.keyboard.type("agency work tasks/payment-ui --auto --agent opencode\n");
   await expect(item(/^payment-ui, task, working, running/)).toBeVisible();
   turn.release();

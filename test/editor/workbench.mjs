@@ -42,6 +42,13 @@ export async function openWorkbench(page, url) {
   const codeLine = (text) =>
     page.locator(".multiDiffEditor .editor.modified .view-line:visible", { hasText: text });
 
+  // The editor hides a comment's widget from the accessibility tree.
+  const commentButton = (name) =>
+    page
+      .locator(".review-widget")
+      .getByRole("button", { name, includeHidden: true })
+      .filter({ visible: true });
+
   await page.goto(url);
   await ready();
 
@@ -60,6 +67,7 @@ export async function openWorkbench(page, url) {
 
     command,
     codeLine,
+    commentButton,
     pick: (text) => quickRows.filter({ hasText: text }).first().click(),
     /** Matches the accessible name, which is the label unless the item gives another. */
     row: (name) => sidebar.getByRole("treeitem", { name }),
@@ -75,11 +83,16 @@ export async function openWorkbench(page, url) {
 
     /** Adds a comment to the line of the multi-file diff that has the text. */
     async commentOn(text, comment) {
-      await codeLine(text).hover();
-      await page.locator(".editor.modified .comment-range-glyph.line-hover").click();
+      // The editor offers the button on a move of the mouse, once it knows the commentable lines.
+      const plus = page.locator(".editor.modified .comment-range-glyph.line-hover");
+      await expect(async () => {
+        await page.mouse.move(0, 0);
+        await codeLine(text).hover({ position: { x: 20, y: 5 } });
+        await plus.click({ timeout: 1000 });
+      }).toPass({ timeout: 20_000 });
       await page.locator(".review-widget .comment-form .monaco-editor.focused").waitFor();
       await page.keyboard.type(comment);
-      await page.getByRole("button", { name: "Add Comment", exact: true }).click();
+      await commentButton("Add Comment").click();
       await expect(page.locator(".review-comment:visible")).toContainText(comment);
     },
 

@@ -100,6 +100,7 @@ export async function replay({ events, states }, rootId, moves, { from = 0 } = {
     store,
     backend: () => backend,
     inScope: async () => true,
+    isNeighbour: () => false,
     onError: (error) => failures.push(error),
   });
   const advance = (by) =>

@@ -111,7 +111,8 @@ test("turns are undone one by one and redone, and the next prompt makes an undo 
   const first = await w.turn(call.shell("echo two >> a.txt; printf 'a\\0' > b.bin"));
   await w.turn(call.shell("echo three >> a.txt"), call.write(".env", "KEY=1"));
   const plan = await w.undo.plan(w.id, "undo");
-  expect([plan.restored, plan.edited, plan.uncovered].map(w.names)).toEqual([
+  expect([plan.restored, plan.unexplained, plan.edited, plan.uncovered].map(w.names)).toEqual([
+    ["a.txt"],
     ["a.txt"],
     [],
     [".env"],
@@ -153,6 +154,7 @@ test("a user's later edit is named before an undo or a redo, and stops one that 
   expect(w.names(plan.edited)).toEqual(["a.txt", "b.bin"]);
   await w.undo.apply(plan);
   writeFileSync(w.path("c.txt"), "made again\n");
+  await w.sessions.update(w.id, { title: "Renamed since" });
   expect(w.names((await w.undo.plan(w.id, "redo")).edited)).toEqual(["c.txt"]);
 });
 

@@ -77,6 +77,11 @@ test("a launch that cannot have a worktree says why, and leaves nothing", async 
     status: "failed",
     message: expect.stringContaining('no agent named "mine"'),
   });
+  writeFileSync(join(folder, ".git/hooks/post-checkout"), "#!/bin/sh\necho no >&2; exit 1", {
+    mode: 0o755,
+  });
+  const hooked = await (await s.open({ folder })).launch({ prompt: "x", worktree: true });
+  expect(hooked.message).toMatch(/could not create the worktree.*no$/s);
   expect(await git(folder, "branch", "--format=%(refname:short)")).toBe("main");
   expect(existsSync(`${folder}.worktrees/x`)).toBe(false);
 });
@@ -89,6 +94,7 @@ test("the changes are all since the base, of every kind, and looking leaves the 
     "large.txt": lines("large", 500_000),
   });
   const { id, directory } = await window.branchOff("Change things");
+  await git(directory, "switch", "--create", "the-agents-own");
   await git(directory, "mv", "staged.txt", "переименован.txt");
   writeFiles(directory, { "a.txt": "one\ntwo\n" });
   await git(directory, "commit", "--all", "--message", "Committed");
@@ -107,6 +113,7 @@ test("the changes are all since the base, of every kind, and looking leaves the 
   writeFiles(window.folder, { "later.txt": "later\n" });
   await git(window.folder, "add", ".");
   await git(window.folder, "commit", "--message", "Later");
+  await git(window.folder, "switch", "--orphan", "unrelated");
 
   const status = await git(directory, "status", "--porcelain");
   const changes = await window.changes.inCheckout(await window.changes.checkoutAt(directory));
@@ -139,8 +146,11 @@ test("the changes are all since the base, of every kind, and looking leaves the 
 });
 
 test("removing a worktree keeps what was committed, staged, unsaved to Git and ignored", async () => {
-  const window = await open();
+  const window = await open({ "local.ini": "", "skipped.ini": "" });
   const { id, directory } = await window.branchOff("Keep it all");
+  await git(directory, "update-index", "--assume-unchanged", "local.ini");
+  await git(directory, "update-index", "--skip-worktree", "skipped.ini");
+  writeFiles(directory, { "local.ini": "mine", "skipped.ini": "mine too" });
   await git(directory, "switch", "--detach");
   await git(directory, "commit", "--allow-empty", "--message", "On no branch");
   writeFiles(directory, { "a.txt": "staged\n" });
@@ -162,10 +172,10 @@ test("removing a worktree keeps what was committed, staged, unsaved to Git and i
   ]).toEqual(["on disk", "staged", "new"]);
   expect(await show(`${branch}~2`)).toContain("On no branch");
   expect(
-    ["new/.env", "build/x/out"].map((path) =>
+    ["new/.env", "build/x/out", "local.ini", "skipped.ini"].map((path) =>
       readFileSync(join(`${directory}.ignored`, path), "utf8"),
     ),
-  ).toEqual(["KEY=1", "built"]);
+  ).toEqual(["KEY=1", "built", "mine", "mine too"]);
   expect(existsSync(directory)).toBe(false);
 
   const reloaded = await window.another({ folder: window.folder, storage: undefined });
@@ -175,7 +185,7 @@ test("removing a worktree keeps what was committed, staged, unsaved to Git and i
   );
 });
 
-test("a worktree is left whole while it is in use, or if Git will not remove it", async () => {
+test("a worktree is left whole while it is in use, or holds another repository", async () => {
   const window = await open();
   const turn = held();
   s.script("Stay busy", turn);
@@ -188,7 +198,8 @@ test("a worktree is left whole while it is in use, or if Git will not remove it"
 
   writeFiles(worktree.folder, { ".env": "KEY=1" });
   await s.box.repository(relative(s.box.home, join(worktree.folder, "inner")), { "c.txt": "mine" });
-  await expect(window.worktrees.remove(worktree)).rejects.toThrow(/submodules/);
+  await expect(window.worktrees.remove(worktree)).rejects.toThrow(/another repository, inner/);
+  expect(await git(worktree.folder, "log", "--format=%s")).toBe("Begin");
   expect([".env", "inner/.git"].map((path) => existsSync(join(worktree.folder, path)))).toEqual([
     true,
     true,

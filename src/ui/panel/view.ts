@@ -77,7 +77,7 @@ export function viewOf(
   const step = lastStep(outline);
   const measured = outline.findLast((message) => message.kind === "assistant" && message.tokens);
   const { counted, tally, checkout } = session.parentId ? {} : tallies.of(sessionId);
-  const snapshots = counted && checkout?.owner !== "agency" && task.round === undefined;
+  const snapshots = counted && checkout?.snapshots !== false && task.round === undefined;
   const standing =
     snapshots && !isLive(task.state) ? turnsOf(outline, session.undoneFrom).standing : [];
   const byRequest = (describe: (request: Request) => string | undefined): Record<string, string> =>

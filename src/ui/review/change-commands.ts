@@ -27,11 +27,15 @@ function names(paths: readonly string[], directory: string): string {
 /** An Agency unit's checkout. Comments go to its newest session. */
 async function reviewItem(core: Core, reviews: Reviews, { item }: Subject): Promise<Result> {
   if (!item.checkout) throw blocked(`${item.key} has no checkout. Review one of its units.`);
-  const session = core.tasks
-    .all()
-    .filter(({ directory }) => directory === item.directory)
-    .sort((a, b) => b.active - a.active)[0];
-  return reviews.ofCheckout(item.key, { ...item.checkout, owner: "agency" }, session?.id);
+  const { checkout, directory } = item;
+  const known = core.tasks.all().filter((task) => isWithin(directory, task.directory));
+  const connected = core.store.health.state === "connected";
+  const session =
+    known.sort((a, b) => b.active - a.active)[0] ??
+    (connected ? await core.launcher.newestRoot(core.service.current(), directory) : undefined);
+  const result = await reviews.ofCheckout(item.key, { ...checkout, owner: "agency" }, session?.id);
+  const lack = connected ? `${item.key} has no session` : "OpenCode is not connected";
+  return session ? result : { message: `${lack}, so this review takes no comments.`, ...result };
 }
 
 /** The turn that has that step, or else one that the user picks. */
@@ -42,7 +46,7 @@ export async function reviewTurn(
   stepId?: string,
 ): Promise<Result> {
   const session = await sessions.load(sessionId);
-  if ((await changes.checkoutAt(session.directory))?.owner === "agency") {
+  if ((await changes.checkoutAt(session.directory))?.snapshots === false) {
     throw blocked('OpenCode keeps no record of turns in an Agency checkout. Use "Review Changes".');
   }
   const { standing } = await changes.turns(session);
@@ -57,11 +61,11 @@ export async function reviewTurn(
 
 async function pickTurn(turns: readonly Turn[]): Promise<Turn | undefined> {
   const rows = turns.map((turn, index) => {
-    const files = new Set(turn.steps.flatMap(({ changed = [] }) => changed)).size;
+    const changes = turn.steps.some(({ changed }) => changed?.length);
     return {
       turn,
       label: noIcons(oneLine(turn.prompt.text, 80)),
-      description: listFacts([`turn ${index + 1}`, files > 0 && plural(files, "file")]),
+      description: listFacts([`turn ${index + 1}`, changes && "changed files"]),
     };
   });
   const options = { title: "Review a Turn's Changes", ignoreFocusOut: true };
@@ -75,7 +79,7 @@ export function changeCommands(core: Core, reviews: Reviews): Record<string, Ses
   async function move(sessionId: string, direction: Direction): Promise<Result> {
     const { directory } = await sessions.load(sessionId);
     const plan = await undo.plan(sessionId, direction);
-    const { restored, edited, uncovered } = plan;
+    const { restored, unexplained, edited, uncovered } = plan;
     const verb = capitalize(direction);
     // Redoing only puts back what was there, unless something has been edited since.
     if (direction === "undo" || edited.length > 0) {
@@ -83,8 +87,15 @@ export function changeCommands(core: Core, reviews: Reviews): Record<string, Ses
         paths.length > 0 && `${words}: ${names(paths, directory)}.`;
       const detail = [
         list(edited, "Edited since, and those edits will be overwritten"),
-        list(restored, direction === "undo" ? "Put back as before the turn" : "Changed again") ||
-          "OpenCode recorded no changed file in this turn, so no file is put back.",
+        restored.length === 0 && "OpenCode recorded no changed file in this turn.",
+        list(
+          restored.filter((path) => !unexplained.includes(path)),
+          "Edited by the agent, and put back",
+        ),
+        list(
+          unexplained,
+          "Changed during the turn by a command, by you or by another agent, and put back",
+        ),
         direction === "undo" && list(uncovered, "Not in OpenCode's snapshots, so left as is"),
         "Ignored files, new files over 2 MB, commits and anything outside the session's folder stay as they are.",
       ];

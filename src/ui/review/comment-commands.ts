@@ -41,7 +41,7 @@ export function commentCommands(
 
   async function send(sessionId: string | undefined): Promise<Result> {
     if (sessionId === undefined) return cancelled;
-    threads.followEdits(sessionId);
+    await threads.prepareToSend(sessionId);
     const count = plural(comments.list(sessionId).length, "comment");
     const result = await comments.send(sessionId);
     const open = { "Open Session": () => panels.open({ sessionId }) };

@@ -13,11 +13,15 @@ import { Sides, type Entry } from "./sides";
 const reviewSchema = z.object({ sessionId: z.string(), uris: z.array(z.string()) });
 const rememberedReviews = 10;
 
+/** The editor adds the number of files to the title. */
+function titleOfTab(tab: vscode.Tab | undefined): string | undefined {
+  return tab?.label.replace(/ \(\d+ [^()]*\)$/, "");
+}
+
 function tabsOf(title: string): vscode.Tab[] {
-  // The editor adds the number of files to the title.
   return vscode.window.tabGroups.all
     .flatMap(({ tabs }) => tabs)
-    .filter(({ label }) => label === title || label.startsWith(`${title} (`));
+    .filter((tab) => titleOfTab(tab) === title);
 }
 
 /** Opens changes in the editor's multi-file diff, and knows whose changes each open one shows. */
@@ -37,10 +41,11 @@ export class Reviews implements vscode.Disposable {
     this.sides = new Sides(core);
   }
 
-  /** The session of the newest open review that shows a document. */
+  /** The session of the review that shows a document: the one in front, or else the newest. */
   sessionOf(uri: vscode.Uri): string | undefined {
     const address = uri.toString();
-    for (const title of this.opened.ids().reverse()) {
+    const inFront = titleOfTab(vscode.window.tabGroups.activeTabGroup.activeTab) ?? "";
+    for (const title of [inFront, ...this.opened.ids().reverse()]) {
       const review = tabsOf(title).length > 0 ? this.opened.get(title) : undefined;
       if (review?.uris.includes(address)) return review.sessionId;
     }
@@ -80,12 +85,18 @@ export class Reviews implements vscode.Disposable {
   }
 
   private async open(name: string, entries: Entry[], sessionId?: string): Promise<Result> {
-    const title = `Review: ${oneLine(name, 50)}`;
+    const stem = `Review: ${oneLine(name, 50)}`;
+    const isAnothers = (it: string): boolean =>
+      tabsOf(it).length > 0 && this.opened.get(it)?.sessionId !== sessionId;
+    let title = stem;
+    for (let copy = 2; isAnothers(title); copy++) title = `${stem} · ${copy}`;
     const uris = entries.flatMap(([, ...sides]) => sides.flatMap((uri) => uri?.toString() ?? []));
     const earlier = tabsOf(title);
     this.opened.set(title, sessionId === undefined ? undefined : { sessionId, uris });
     await focusColumn(earlier[0]?.group.viewColumn ?? besidePanel());
     await vscode.commands.executeCommand("vscode.changes", title, entries);
+    // As a preview it would make way for the next file that is opened.
+    await vscode.commands.executeCommand("workbench.action.keepEditor");
     const outdated = earlier.length > 0 ? tabsOf(title).filter(({ isActive }) => !isActive) : [];
     await vscode.window.tabGroups.close(outdated, true);
     this.listeners.tell();

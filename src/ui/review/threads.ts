@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
 import type { Core } from "../../core";
 import { oneLine, plural } from "../../model/format";
@@ -85,12 +86,19 @@ export class Threads implements vscode.Disposable {
     this.core.comments.update(remark.id, text ? { text, sentAs: undefined } : {});
   }
 
-  /** The editor moves a thread along as its file is edited. The agent is told where it is now. */
-  followEdits(sessionId: string): void {
-    for (const { id, line } of this.core.comments.list(sessionId)) {
-      const range = this.shown.get(id)?.thread.range;
-      if (!range || line === 0 || range.start.line + 1 === line) continue;
-      this.core.comments.update(id, { line: range.start.line + 1, endLine: range.end.line + 1 });
+  /** A file can have changed under a comment. The agent is told where its lines are now. */
+  async prepareToSend(sessionId: string): Promise<void> {
+    const { comments } = this.core;
+    for (const comment of comments.list(sessionId)) {
+      if (this.shown.get(comment.id)?.remark.mode === vscode.CommentMode.Editing) {
+        throw blocked("A comment is still being edited. Save it or cancel, then send.");
+      }
+      const shift = await shiftOf(comment);
+      if (shift)
+        comments.update(comment.id, {
+          line: comment.line + shift,
+          endLine: comment.endLine + shift,
+        });
     }
   }
 
@@ -153,4 +161,15 @@ async function placeIn(uri: vscode.Uri, range: vscode.Range | undefined) {
   const lines = new vscode.Range(range.start.line, 0, range.end.line, Number.MAX_SAFE_INTEGER);
   const quote = fold(document.getText(lines).replaceAll("\r\n", "\n"));
   return { line: range.start.line + 1, endLine: range.end.line + 1, quote };
+}
+
+/** By how many lines the quoted text has moved on disk: to its nearest occurrence, if it has one. */
+async function shiftOf({ path, old, line, quote }: Comment): Promise<number> {
+  if (old || !quote.trim()) return 0;
+  const lines = (await readFile(path, "utf8").catch(() => "")).split(/\r?\n/);
+  const quoted = quote.split("\n");
+  const shifts = lines.flatMap((_, index) =>
+    quoted.every((text, offset) => lines[index + offset] === text) ? [index + 1 - line] : [],
+  );
+  return shifts.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
 }

@@ -105,14 +105,12 @@ export class StartWork {
 
   private keepUnsent(sessionId: string, launch: Launch, result: Result): void {
     if (result.status === "admitted") return;
-    const { drafts } = this.core;
     const kept = {
       text: result.unsent ?? launch.prompt ?? "",
       attachments: [...(launch.attachments ?? [])],
       ...(!succeeded(result) && { agent: launch.agent, model: launch.model }),
     };
-    drafts.add(sessionId, kept);
-    if (result.key) drafts.doubt(sessionId, result.key, kept);
+    this.core.drafts.concludeLoose(sessionId, kept, result);
   }
 
   private async ask(

@@ -87,7 +87,7 @@ export function taskItem(
         drifted && "drifted",
         worktree && "worktree",
         !!tally?.files && "changed",
-        checkout?.owner !== "agency" && task.round === undefined && "turns",
+        checkout?.snapshots !== false && task.round === undefined && "turns",
         task.undone && "undone",
       ],
       " ",

@@ -71,7 +71,7 @@ function Content({ row }: { row: Row }): VNode | null {
     case "tool":
       return <ToolCall id={row.id} call={row} />;
     case "changes":
-      return <TurnChanges stepId={row.stepId} files={row.files} />;
+      return <TurnChanges stepId={row.stepId} />;
     case "card": {
       const card = cards.value.get(row.id);
       return card ? <TaskCard card={card} /> : null;

@@ -1,15 +1,14 @@
 import type { VNode } from "preact";
-import { plural } from "../../model/format";
 import { Icon } from "../controls";
 import { tell } from "../host";
 import { view } from "../state";
 
-export function TurnChanges({ stepId, files }: { stepId: string; files: number }): VNode | null {
+export function TurnChanges({ stepId }: { stepId: string }): VNode | null {
   if (!view.value?.snapshots) return null;
   return (
-    <p class="line">
+    <p class="line turn-end">
       <Icon name="diff-multiple" />
-      <span>{plural(files, "file")} changed</span>
+      <span>Files changed</span>
       <button type="button" class="link" onClick={() => tell({ type: "review", stepId })}>
         Review turn
       </button>

@@ -6,6 +6,7 @@ import { Problem } from "../../model/problem";
 import type { Session } from "../../model/session";
 import type { Store } from "../../model/store";
 import { turnsOf, type Turn } from "../../model/turns";
+import { isWithin } from "../../process/paths";
 import type { Boards } from "../boards";
 import { blocked } from "../refusals";
 import type { Worktrees } from "../worktrees";
@@ -17,6 +18,8 @@ export interface Checkout {
   readonly folder: string;
   readonly branch?: string;
   readonly base: string;
+  /** The session runs in it, and not beside it, so that OpenCode's snapshots cover it. */
+  readonly snapshots?: boolean;
 }
 
 /** From one turn's prompt through another's. */
@@ -54,9 +57,18 @@ export class Changes {
     const board = await boards.at(directory);
     // A document that is broken for the moment does not move the checkouts that are known.
     const item = board?.itemAt(directory) ?? (await board?.current())?.itemAt(directory);
-    if (item) return item.checkout && { ...item.checkout, owner: "agency" };
+    if (item) {
+      const { checkout } = item;
+      return (
+        checkout && {
+          ...checkout,
+          owner: "agency",
+          snapshots: isWithin(checkout.folder, directory),
+        }
+      );
+    }
     const worktree = await worktrees.at(directory);
-    return worktree && { ...worktree, owner: "git" };
+    return worktree && { ...worktree, owner: "git", snapshots: true };
   }
 
   async inCheckout({ folder, base }: Checkout): Promise<GitChange[]> {

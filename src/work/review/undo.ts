@@ -23,6 +23,8 @@ export interface UndoPlan {
   /** The first message that will be undone afterwards, if any. */
   readonly undoneFrom?: string;
   readonly restored: readonly string[];
+  /** Those of them that no editing tool wrote. A command did, or someone else during the turn. */
+  readonly unexplained: readonly string[];
   /** Edited since the session left them. Those edits would be overwritten. */
   readonly edited: readonly string[];
   /** Written by the turn, and in no snapshot of it. They stay as they are. */
@@ -32,6 +34,7 @@ export interface UndoPlan {
 /** Undoes a session's turns from its snapshots, newest first, and redoes them. */
 export class Undo {
   private readonly lanes = new Lanes();
+  private readonly movedAt = new Map<string, number>();
 
   constructor(
     private readonly store: Store,
@@ -56,18 +59,21 @@ export class Undo {
     // Every move of the boundary writes the files of all undone turns again.
     const edited = [
       ...(direction === "undo" ? await editedSince(own, "after", ended) : []),
-      ...(await editedSince(alreadyUndone, "before", session.updated)),
+      ...(await editedSince(alreadyUndone, "before", this.movedAt.get(sessionId) ?? 0)),
     ];
     const until = direction === "undo" ? undone[0] : undone[1];
-    const written = await this.writtenIn(backend, session, turn, until);
+    const { written, delegated } = await this.writtenIn(backend, session, turn, until);
     return {
       sessionId,
       direction,
       prompt: turn.prompt.text,
       undoneFrom: (direction === "undo" ? turn : undone[1])?.prompt.id,
       restored: own.touched,
+      unexplained: own.touched.filter((path) => !written.includes(path)),
       edited: [...new Set(edited)],
-      uncovered: [...new Set(written)].filter((path) => !own.touched.includes(path)),
+      uncovered: [...new Set([...written, ...delegated])].filter(
+        (path) => !own.touched.includes(path),
+      ),
     };
   }
 
@@ -82,6 +88,7 @@ export class Undo {
         );
       }
       await this.service.current().undo(sessionId, undoneFrom);
+      this.movedAt.set(sessionId, Date.now());
       await this.service.track(sessionId);
       this.standDown(sessionId);
     });
@@ -92,7 +99,7 @@ export class Undo {
     if (ownMark(session)?.interview) {
       throw blocked("An interview's rounds are undone one by one, in its panel.");
     }
-    if ((await this.changes.checkoutAt(session.directory))?.owner === "agency") {
+    if ((await this.changes.checkoutAt(session.directory))?.snapshots === false) {
       throw blocked(
         "OpenCode's snapshots do not cover an Agency checkout, so a turn cannot be undone here. Review the changes, and revert them with Git.",
       );
@@ -105,13 +112,13 @@ export class Undo {
   private async writtenIn(backend: Backend, session: Session, turn: Turn, until?: Turn) {
     const span = [turn.prompt.created, until?.prompt.created ?? Infinity] as const;
     const below = await stretchesBelow(backend, this.store, session.id, span);
-    const named = [{ session, turns: [turn] }, ...below].flatMap((stretch) =>
+    const written = [{ session, turns: [turn] }, ...below].flatMap((stretch) =>
       stretch.turns
         .flatMap(({ steps }) => steps.flatMap(toolsOf))
         .flatMap((tool) => writtenBy(tool) ?? [])
         .map((path) => resolve(stretch.session.directory, path)),
     );
-    return [...named, ...(await recordingOf(backend, below)).touched];
+    return { written, delegated: (await recordingOf(backend, below)).touched };
   }
 }
 
@@ -128,9 +135,10 @@ async function editedSince(
     const info = await stat(path).catch(() => undefined);
     if (!info) {
       if (expected.has(path) && text !== null) edited.push(path);
-    } else if (Math.floor(Math.max(info.mtimeMs, info.ctimeMs)) > time) {
-      const now = typeof text === "string" && (await readFile(path, "utf8").catch(() => false));
-      if (now !== text) edited.push(path);
+    } else if (text === undefined) {
+      if (Math.floor(info.ctimeMs) > time) edited.push(path);
+    } else if ((await readFile(path, "utf8").catch(() => false)) !== text) {
+      edited.push(path);
     }
   }
   return edited;
