@@ -11,7 +11,9 @@ const OFFLINE_ARGS = [
 
 /** A page in a headless Chromium of its own. */
 export async function startBrowser() {
-  const browser = await chromium.launch({ executablePath: tools.chromium, args: OFFLINE_ARGS });
+  // Without these Chromium emulates a graphics card.
+  const args = [...OFFLINE_ARGS, "--disable-gpu", "--disable-software-rasterizer"];
+  const browser = await chromium.launch({ executablePath: tools.chromium, args });
   const context = await browser.newContext({
     viewport: { width: 1400, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],

@@ -9,6 +9,10 @@ export { expect, test } from "@playwright/test";
 const SETTINGS = {
   "workbench.colorTheme": "Dark Modern",
   "workbench.reduceMotion": "on",
+  // None of these is under test, and on two cores they slow everything that is.
+  "git.enabled": false,
+  "typescript.tsserver.useSyntaxServer": "always",
+  "comments.openView": "never",
   // The DOM renderer is the one whose text a test can read.
   "terminal.integrated.gpuAcceleration": "off",
 };
