@@ -20,7 +20,7 @@ const stages = {
     node(binOf("vitest"), "run", "--project=unit", ...args);
   },
   integration(args) {
-    installTools("opencode", "agency");
+    installTools("everyOpenCode", "agency");
     node(binOf("vitest"), "run", "--project=integration", ...args);
   },
   host() {
@@ -28,7 +28,7 @@ const stages = {
     node("scripts/host/code-server.mjs");
   },
   editor(args) {
-    installTools("opencode", "agency", "codeServer", "chromium");
+    installTools("everyOpenCode", "agency", "codeServer", "chromium");
     node("scripts/package.mjs");
     node(binOf("@playwright/test", "playwright"), "test", ...args);
   },

@@ -9,11 +9,12 @@ import { InterviewStarter } from "./interview/start";
 import type { Files } from "./model/interview";
 import { rememberLinks } from "./model/link-memory";
 import { messageOf } from "./model/problem";
-import type { Storage } from "./model/storage";
+import type { Secrets, Storage } from "./model/storage";
 import { Store } from "./model/store";
 import { Tasks } from "./model/tasks";
 import { Connection } from "./opencode/connection";
 import { Installation } from "./opencode/installation";
+import { Servers, type ServerSettings } from "./opencode/servers";
 import { cleanEnvironment } from "./process/environment";
 import { Boards } from "./work/boards";
 import { Continuation } from "./work/continuation";
@@ -33,9 +34,8 @@ import { Sessions } from "./work/sessions";
 import { Transcripts } from "./work/transcripts";
 import { Worktrees } from "./work/worktrees";
 
-export interface Settings {
+export interface Settings extends ServerSettings {
   readonly agent?: string;
-  readonly opencodePath?: string;
   readonly agencyPath?: string;
   readonly environment?: Readonly<Record<string, string | null>>;
   readonly continueOnIdle?: boolean;
@@ -45,7 +45,10 @@ export interface Settings {
 export interface Host {
   readonly env: NodeJS.ProcessEnv;
   readonly storage: Storage;
+  readonly secrets: Secrets;
   readonly files: Files;
+  /** The extension's folder of that name. */
+  readonly media: string;
   readonly folders: () => readonly string[];
   readonly settings: () => Settings;
   readonly log: (message: string) => void;
@@ -53,7 +56,8 @@ export interface Host {
 
 export type Core = ReturnType<typeof createCore>;
 
-export function createCore({ env, storage, files, folders, settings, log }: Host) {
+export function createCore(host: Host) {
+  const { env, storage, files, folders, settings, log } = host;
   // A workspace's additions are for its sessions alone: they must not reach the shared service, or
   // decide which programs the extension runs.
   const own = () => cleanEnvironment(env);
@@ -72,9 +76,10 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
   );
   const installation = new Installation(own, () => settings().opencodePath ?? "");
   const agency = new AgencyCli(own, () => settings().agencyPath ?? "");
+  const servers = new Servers({ ...host, installation, environment: own });
   const service: Connection = new Connection({
     store,
-    source: installation,
+    source: servers.source,
     inScope: (directory) => scope.includes(directory),
     isNeighbour: (directory) => scope.isNeighbour(directory),
     log,
@@ -132,6 +137,7 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
     store,
     tasks,
     service,
+    servers,
     installation,
     agency,
     environments,
@@ -165,6 +171,7 @@ export function createCore({ env, storage, files, folders, settings, log }: Host
     /** For when the settings or the folders have changed. */
     reconfigure(): Promise<void> {
       for (const holder of [scope, installation, agency]) holder.forget();
+      if (servers.update()) service.moveTo(servers.source);
       return catchUp(true);
     },
     dispose(): void {

@@ -10,6 +10,7 @@ import { intentHandler } from "./ui/panel/intents";
 import { Panels } from "./ui/panel/panels";
 import { Reviews } from "./ui/review/reviews";
 import { Threads } from "./ui/review/threads";
+import { ServerDialogs } from "./ui/server";
 import { StartWork } from "./ui/start/start-work";
 import { createStatusBar } from "./ui/status-bar";
 import { TasksTree } from "./ui/tree/tasks-tree";
@@ -21,13 +22,16 @@ export function activate(context: vscode.ExtensionContext): void {
   const core = createCore({
     env: process.env,
     storage: context.workspaceState,
+    secrets: context.secrets,
     files: editorFiles,
+    media: context.asAbsolutePath("media"),
     folders: folderPaths,
     settings: () => vscode.workspace.getConfiguration("agency") as Settings,
     log: (message) => log.info(message),
   });
 
   const documents = new Documents();
+  const server = new ServerDialogs(core, context.globalState);
   const reviews = new Reviews(core, context.workspaceState);
   const threads = new Threads(core, reviews);
   const startWork = new StartWork(core, () => panels);
@@ -58,12 +62,14 @@ export function activate(context: vscode.ExtensionContext): void {
       startWork,
       reviews,
       threads,
+      server,
       log,
     }),
     createStatusBar(core, panels),
     watchSpecs(core),
     new WorkbaseTree(core),
     reportIssues(core.boards),
+    server,
     threads,
     reviews,
     attention,

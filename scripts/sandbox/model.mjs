@@ -52,9 +52,12 @@ export async function startModel({ fallback = "Scripted reply." } = {}) {
   }
 
   const server = createServer(async (request, response) => {
+    if (request.method !== "POST") return response.writeHead(404).end();
     try {
-      const step = await nextStep(await json(request));
-      if (!step.status) return await stream(step, response);
+      const body = await json(request);
+      const step = await nextStep(body);
+      const tools = step.tools?.map((each) => asOffered(each, body));
+      if (!step.status) return await stream({ ...step, tools }, response);
       const retry = step.retryAfter ? { "retry-after": String(step.retryAfter) } : {};
       response.writeHead(step.status, { "content-type": "application/json", ...retry });
       response.end(JSON.stringify({ error: { message: step.message } }));
@@ -80,6 +83,15 @@ function textOf(message) {
   return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
 }
 
+/** Scripts call the tools of OpenCode 2. OpenCode 1 has other names for some, and for their inputs. */
+function asOffered({ name, input }, { tools }) {
+  if (!tools.some((offered) => offered.function.name === "bash")) return { name, input };
+  const { path: filePath, agent: subagent_type, sessionID: task_id, ...rest } = input;
+  if (name === "shell") return tool("bash", { ...input, description: input.command });
+  if (name === "subagent") return tool("task", { ...rest, subagent_type, task_id });
+  return tool(name, filePath ? { ...rest, filePath } : input);
+}
+
 const tool = (name, input) => ({ name, input });
 
 /** Calls of OpenCode's own tools, for a step's `tools`. */
@@ -90,6 +102,14 @@ export const call = {
   edit: (path, oldString, newString) => tool("edit", { path, oldString, newString }),
   subagent: (agent, description, prompt, more) =>
     tool("subagent", { agent, description, prompt, ...more }),
+  todos: (statuses) =>
+    tool("todowrite", {
+      todos: Object.entries(statuses).map(([content, status]) => ({
+        content,
+        status,
+        priority: "medium",
+      })),
+    }),
   question: (question, labels, more) =>
     tool("question", {
       questions: [

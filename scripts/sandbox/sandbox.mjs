@@ -10,15 +10,18 @@ import { OpenCode } from "@opencode/client";
 import { Service } from "@opencode/client/service";
 import { findOnPath } from "../tools/command.mjs";
 import { tools } from "../tools/index.mjs";
+import { isV1, OPENCODE_VERSIONS, opencodePath } from "../tools/opencode.mjs";
 import { cleanUp, defer, endProcess } from "./cleanup.mjs";
 import { createHome, writeFiles } from "./home.mjs";
 import { startModel } from "./model.mjs";
 
 /** `config` replaces top-level keys of the sandbox's opencode.json. */
-export async function createSandbox({ config } = {}) {
+export async function createSandbox({ config, version = OPENCODE_VERSIONS[0] } = {}) {
   const home = createHome();
-  const env = environment(home, linkPrograms(home));
+  const env = environment(home, linkPrograms(home, opencodePath(version)));
   const model = await startModel();
+  // OpenCode 1.3 installs a package at its start, with a client that cannot be told to stay offline.
+  env.BUN_CONFIG_REGISTRY = env.npm_config_registry = model.url;
   const registration = join(env.XDG_STATE_HOME, "opencode/service.json");
 
   writeFiles(home, {
@@ -55,9 +58,10 @@ export async function createSandbox({ config } = {}) {
     const pid = servicePid();
     if (pid) endProcess(pid);
   });
-  await run("opencode", ["service", "set", "port", String(await freePort())]);
+  if (!isV1(version)) await run("opencode", ["service", "set", "port", String(await freePort())]);
 
   return {
+    version,
     home,
     env,
     model,
@@ -92,8 +96,8 @@ email = sandbox@example.invalid
 defaultBranch = main
 `;
 
-function linkPrograms(home) {
-  const { opencode, agency, bun } = tools;
+function linkPrograms(home, opencode) {
+  const { agency, bun } = tools;
   const folder = writeFiles(join(home, ".programs"), {});
   for (const [name, path] of Object.entries({ opencode, agency, bun, git: findOnPath("git") })) {
     if (!path) throw new Error(`The sandbox needs ${name} on PATH.`);
@@ -121,6 +125,8 @@ function environment(home, programs) {
     GIT_CONFIG_NOSYSTEM: "1",
     AGENCY_NO_USAGE_LOG: "1",
     OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
     OPENCODE_DISABLE_FREE_MODELS: "1",
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     // OpenCode may try to install packages for the plugins that it finds.
@@ -156,7 +162,7 @@ function baseConfig(model) {
   };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();

@@ -1,7 +1,7 @@
 import { agencyPath, bunPath, installAgency } from "./agency.mjs";
 import { chromiumPath, installChromium } from "./chromium.mjs";
 import { codeServerPath, installCodeServer, installNode, nodePath } from "./code-server.mjs";
-import { installOpenCode, opencodePath } from "./opencode.mjs";
+import { installOpenCode, OPENCODE_VERSIONS, opencodePath } from "./opencode.mjs";
 
 /** Where each program is, once installed. */
 export const tools = {
@@ -21,6 +21,7 @@ export const tools = {
 
 const installers = {
   opencode: installOpenCode,
+  everyOpenCode: () => OPENCODE_VERSIONS.forEach((version) => installOpenCode(version)),
   agency: installAgency,
   node: installNode,
   codeServer: installCodeServer,

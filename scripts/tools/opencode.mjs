@@ -8,7 +8,9 @@ export const OPENCODE_VERSIONS = ["2.2.5", "2.1.2", "1.19.5", "1.3.2"];
 export const isV1 = (version) => version.startsWith("1.");
 
 export function opencodePath(version = OPENCODE_VERSIONS[0]) {
-  return join(cached("opencode", version).folder, "node_modules/.bin/opencode");
+  // This version's command is a script that needs Node on PATH, and only runs the binary beside it.
+  const program = version === "1.3.2" ? "opencode-ai/bin/.opencode" : ".bin/opencode";
+  return join(cached("opencode", version).folder, "node_modules", program);
 }
 
 export function installOpenCode(version = OPENCODE_VERSIONS[0]) {

@@ -46,7 +46,7 @@ export interface Page<T> {
   readonly next?: string;
 }
 
-interface RootQuery {
+export interface RootQuery {
   readonly limit: number;
   readonly cursor?: string;
   readonly directory?: string;
@@ -54,12 +54,38 @@ interface RootQuery {
   readonly archived?: boolean;
 }
 
+/** What a back end lacks, each with words that tell the user so. */
+export interface Limits {
+  /** Input cannot wait for a turn's end, or be taken back. */
+  readonly queue?: string;
+  /** A session cannot be given an environment. */
+  readonly environment?: string;
+  /** There is no record of what a turn changed. */
+  readonly snapshots?: string;
+  /** Its files are not on this machine. */
+  readonly files?: string;
+  /** Work does not outlive the window. */
+  readonly lifetime?: string;
+}
+
+export function limitOf(health: Health, feature: keyof Limits): string | undefined {
+  return health.state === "connected" ? health.limits[feature] : undefined;
+}
+
 /** One OpenCode service. Calls have a deadline, and fail with a `ServiceError`. */
 export interface Backend {
   readonly version: string;
+  readonly limits: Limits;
+
+  /** What makes OpenCode's own program open a session of this service. `password` is for its environment. */
+  terminal(session: Session): { args: string[]; password: Record<string, string | undefined> };
 
   /** Ends or throws when the stream is cut. `onOpen` tells that no later event will be missed. */
-  events(signal: AbortSignal, onOpen: () => void): AsyncIterable<Change>;
+  listen(
+    signal: AbortSignal,
+    onOpen: () => void,
+    onChange: (change: Change) => void,
+  ): Promise<void>;
 
   /** The service's default comes first. */
   agents(directory: string): Promise<Agent[]>;
@@ -71,7 +97,8 @@ export interface Backend {
   roots(query: RootQuery): Promise<Page<Session>>;
   children(sessionId: string): Promise<Session[]>;
   session(sessionId: string): Promise<Session>;
-  running(): Promise<Set<string>>;
+  /** Those in `directory`, and all others that the back end has heard of. */
+  running(directory?: string): Promise<Set<string>>;
   /** The newest page, or the one at `cursor`; within a page, oldest first. */
   messages(sessionId: string, limit: number, cursor?: string): Promise<Page<Message>>;
   inbox(sessionId: string): Promise<Queued[]>;
@@ -81,7 +108,7 @@ export interface Backend {
   requests(directory: string): Promise<Request[]>;
   /** The end of what a running shell call has printed. */
   shellOutput(session: Session, call: ToolPart): Promise<string | undefined>;
-  /** What changed from the first of these prompts' turns through the last, and the project's root. */
+  /** What changed in the turns that these consecutive prompts make up, and the project's root. */
   changes(
     session: Session,
     prompts: readonly string[],
@@ -120,11 +147,13 @@ export interface Backend {
 
 export type Health =
   | { readonly state: "connecting" }
-  | { readonly state: "connected"; readonly version: string }
+  | { readonly state: "connected"; readonly version: string; readonly limits: Limits }
   /** OpenCode is installed, and its service is not running. */
   | { readonly state: "stopped" }
   | { readonly state: "missing"; readonly reason: string }
   | { readonly state: "unsupported"; readonly reason: string }
+  /** A server attached by URL wants a password. */
+  | { readonly state: "locked"; readonly reason: string }
   | { readonly state: "disconnected"; readonly reason: string };
 
 /** The way to the service, for code that acts for the user. */

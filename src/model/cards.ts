@@ -51,13 +51,15 @@ function turnsOf(
   calls: readonly Link[],
 ): (Turn | undefined)[] {
   let previous = -1;
-  const starts = calls.map(({ prompt = "", tool }, position) => {
+  const starts = calls.map(({ prompt = "", tool, verbatim }, position) => {
     const start = outline.findIndex(
       (message, index) =>
         index > previous &&
         message.kind === "user" &&
         message.created >= tool.started &&
-        message.text.trimEnd().endsWith(prompt.trimEnd()),
+        (verbatim
+          ? message.text.trimEnd().endsWith(prompt.trimEnd())
+          : message.text.includes(prompt.trim())),
     );
     previous = Math.max(previous, start);
     return position === 0 && session.created >= tool.started ? 0 : start;
@@ -148,6 +150,7 @@ function callProgress(parent: SessionRecord, call: Link, deleted: boolean): Prog
   const span = { started: tool.started, ended: tool.ended };
   if (tool.error?.aborted) return { ...span, state: "stopped" };
   if (tool.error) return { ...span, state: "failed", reason: tool.error.message };
+  if (call.complaint) return { ...span, state: "failed", reason: call.complaint };
   if (!call.background) return { ...span, state: "done" };
   // A background call completes at once. Its real end is reported to the parent later.
   for (const message of parent.outline) {
@@ -156,7 +159,9 @@ function callProgress(parent: SessionRecord, call: Link, deleted: boolean): Prog
       return { ...span, state: stateOf[message.result.outcome], ended: message.created };
     }
   }
-  return { state: deleted ? "stopped" : "starting" };
+  // Nothing tells of a queued task that a plugin has given up.
+  const forsaken = !call.childId && !parent.running;
+  return { state: deleted || forsaken ? "stopped" : "starting" };
 }
 
 function sum<Key extends string>(items: readonly Partial<Record<Key, number>>[], key: Key): number {

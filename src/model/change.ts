@@ -16,7 +16,7 @@ export type Change = {
       readonly running?: boolean;
       readonly message?: Message;
     }
-  | { readonly type: "message"; readonly message: Message }
+  | { readonly type: "message"; readonly message: Message; readonly end?: Message }
   | {
       readonly type: "step";
       readonly messageId: string;

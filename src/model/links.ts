@@ -1,7 +1,7 @@
-import { toolsOf, type ToolPart } from "./message";
+import { delegationOf, type Delegation } from "./delegation";
+import { isOpen, toolsOf, type ToolPart } from "./message";
 import type { SessionRecord } from "./record";
 import type { Store } from "./store";
-import { delegationOf, type Delegation } from "./tool-call";
 
 /** A delegating call, with the child that serves it once that is known. */
 export interface Link extends Delegation {
@@ -26,44 +26,83 @@ export function callsOf(parent: SessionRecord): Link[] {
     toolsOf(message).flatMap((tool) => {
       const delegation = delegationOf(tool);
       const id = linkId(message.id, tool.id);
-      return delegation ? [{ ...delegation, id, messageId: message.id, tool }] : [];
+      if (!delegation) return [];
+      const childId = delegation.childId === parent.session.id ? undefined : delegation.childId;
+      return [{ ...delegation, childId, id, messageId: message.id, tool }];
     }),
   );
 }
 
-/** Pairs a session's calls with its children: by id, else by remembered id, else by prompt. */
+type Likeness = (child: SessionRecord, call: Link) => boolean;
+
+function firstPrompt({ outline, inbox }: SessionRecord): string | undefined {
+  const messages = [...outline, ...inbox.values().map(({ message }) => message)];
+  return messages.find((message) => message.kind === "user")?.text.trimEnd();
+}
+
+const sameAgent: Likeness = ({ session }, { agent }) =>
+  !session.agent || !agent || session.agent.toLowerCase() === agent.toLowerCase();
+
+const holdsPrompt: Likeness = (child, { prompt, verbatim }) =>
+  !verbatim && !!prompt && firstPrompt(child)?.includes(prompt.trim()) === true;
+
+/** The ways in which a child is known for a call's, surest first. A plugin adds to the prompt. */
+const likenesses: Likeness[] = [
+  (child, call) => {
+    const first = firstPrompt(child);
+    if (!sameAgent(child, call)) return false;
+    // A new child has no prompt for some milliseconds, and so no count that could be misplaced.
+    if (first === undefined) return !!call.description && child.session.title === call.description;
+    return call.prompt !== undefined && first.endsWith(call.prompt.trimEnd());
+  },
+  (child, call) => sameAgent(child, call) && holdsPrompt(child, call),
+  holdsPrompt,
+  ({ session }, { description, verbatim }) =>
+    !verbatim && !!description && session.title?.includes(description) === true,
+];
+
+/** A plugin can queue a background task, whose child then comes after the call has ended. */
+function couldHaveMade(call: Link, { session }: SessionRecord): boolean {
+  const { started, ended = Infinity } = call.tool;
+  const queues = call.background && !call.verbatim && !call.complaint;
+  return session.created >= started && (queues || session.created <= ended);
+}
+
+/** Pairs a session's calls with its children: by an id, seen or remembered, or else by likeness. */
 export function linkChildren(
   store: Store,
   remembered: RememberedLinks,
   parent: SessionRecord,
 ): { links: Link[]; unclaimed: SessionRecord[] } {
-  const memory = remembered.of(parent.session.id);
-  const named = callsOf(parent).map((call) => ({
+  const { id: parentId } = parent.session;
+  const memory = remembered.of(parentId);
+  const isChild = (id: string | undefined): id is string =>
+    id !== undefined && !!store.get(id) && !store.family(id).includes(parent);
+  const links = callsOf(parent).map((call) => ({
     ...call,
-    childId: call.childId ?? memory?.[call.id],
+    childId:
+      call.childId ??
+      memory?.[call.id] ??
+      (isChild(call.mentionedId) ? call.mentionedId : undefined),
   }));
-  const claimed = new Set(named.map(({ childId }) => childId));
+  const claimed = new Set(links.map(({ childId }) => childId));
   const unclaimed = store
-    .children(parent.session.id)
+    .children(parentId)
     .filter(({ session }) => !claimed.has(session.id))
     .sort(
       (a, b) => a.session.created - b.session.created || a.session.id.localeCompare(b.session.id),
     );
-  const links = named.map((call) => {
-    const index = call.childId ? -1 : unclaimed.findIndex((child) => serves(child, call));
-    return index < 0 ? call : { ...call, childId: unclaimed.splice(index, 1)[0]?.session.id };
-  });
+  const childless = () => links.filter(({ childId }) => !childId);
+  const onlyPair: Likeness = (_, call) =>
+    !call.verbatim &&
+    isOpen(call.tool) &&
+    childless().filter(({ tool }) => isOpen(tool)).length === 1 &&
+    unclaimed.filter((child) => couldHaveMade(call, child)).length === 1;
+  for (const isLike of [...likenesses, onlyPair]) {
+    for (const call of childless()) {
+      const index = unclaimed.findIndex((it) => couldHaveMade(call, it) && isLike(it, call));
+      if (index >= 0) call.childId = unclaimed.splice(index, 1)[0]?.session.id;
+    }
+  }
   return { links, unclaimed };
-}
-
-function serves({ session, outline, inbox }: SessionRecord, call: Link): boolean {
-  const { started, ended = Infinity } = call.tool;
-  if (session.created < started || session.created > ended) return false;
-  if (session.agent && call.agent && session.agent !== call.agent) return false;
-  const first = [...outline, ...inbox.values().map(({ message }) => message)].find(
-    (message) => message.kind === "user",
-  );
-  // A new child has no prompt for some milliseconds, and so no count that could be misplaced.
-  if (!first) return call.description !== undefined && session.title === call.description;
-  return call.prompt !== undefined && first.text.trimEnd().endsWith(call.prompt.trimEnd());
 }

@@ -1,10 +1,15 @@
 // An outline is a history without its bulk. It is what cards are made from, and is small enough to
 // keep for every session that runs; full text is kept only while a panel shows it.
+import { delegationOf, gistOf } from "./delegation";
 import type { Message, ToolPart } from "./message";
-import { delegationOf, subjectOf } from "./tool-call";
+import { writesTodos } from "./todos";
+import { subjectOf } from "./tool-call";
 
 export function outlineTool(tool: ToolPart): ToolPart {
-  if (delegationOf(tool)) return { ...tool, output: undefined };
+  if (delegationOf(tool)) {
+    return { ...tool, metadata: { ...tool.metadata, ...gistOf(tool) }, output: undefined };
+  }
+  if (writesTodos(tool)) return { ...tool, metadata: {}, output: undefined };
   const subject = subjectOf(tool);
   // A command stays whole: a permission is judged by it.
   const input = {

@@ -2,6 +2,7 @@
 export type Remedy =
   | "install-opencode"
   | "connect-model"
+  | "enter-password"
   | "install-agency"
   | "open-folder"
   | "choose-agent"

@@ -73,14 +73,17 @@ export class SessionRecord {
         // An interrupt drops a pending permission and sends no event for it.
         return change.running !== false || !this.asks;
       case "message":
-        this.learnMessages([change.message]);
+        this.learnMessages(change.end ? [change.message, change.end] : [change.message]);
         return true;
       case "step":
         return this.editStep(change.messageId, (step) => ({ ...step, ...change.step }));
-      case "part":
-        return this.editStep(change.messageId, (step, full) =>
-          full || change.part.kind === "tool" ? withPart(step, change.part) : step,
-        );
+      case "part": {
+        const { part } = change;
+        return this.editStep(change.messageId, (step, full) => {
+          if (full) return withPart(step, part);
+          return part.kind === "tool" ? withPart(step, outlineTool(part)) : step;
+        });
+      }
       case "tool":
         return this.editStep(change.messageId, (step, full) => {
           const known = step.parts.find(({ id }) => id === change.callId);

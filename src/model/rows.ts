@@ -1,10 +1,11 @@
 // A transcript as the flat list that the panel draws. A row keeps its identity for as long as what it
 // shows is unchanged, so that only changed rows are sent and drawn.
 import type { Card } from "./card";
+import { delegationOf } from "./delegation";
 import { linkId } from "./links";
 import type { AssistantMessage, Message, Notice, Part, ToolPart, UserMessage } from "./message";
 import type { Edit } from "./request";
-import { delegationOf, describeCall, editsIn, fileOf, stringAt } from "./tool-call";
+import { describeCall, editsIn, fileOf, stringAt } from "./tool-call";
 
 export interface ToolRow {
   readonly kind: "tool";

@@ -6,6 +6,12 @@ export interface Storage {
   update(key: string, value: unknown): PromiseLike<void>;
 }
 
+/** The shape of VS Code's `SecretStorage`. */
+export interface Secrets {
+  get(key: string): PromiseLike<string | undefined>;
+  store(key: string, value: string): PromiseLike<void>;
+}
+
 /**
  * A versioned table under one storage key. Rows are validated one by one, so that a damaged row costs
  * only itself, and a row that cannot be read is kept for the release that can.

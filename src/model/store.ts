@@ -141,6 +141,12 @@ export class Store {
     for (const { session } of family) this.notify(session.id, "session", rootId);
   }
 
+  /** For when the window turns to another OpenCode. */
+  clear(): void {
+    this.deleted.clear();
+    for (const { session } of this.roots()) this.forget(session.id);
+  }
+
   private add(session: Session, asOf: number): SessionRecord | undefined {
     const { id, parentId } = session;
     if (this.deleted.has(id) || (parentId && !this.records.has(parentId))) return undefined;

@@ -7,6 +7,7 @@ import type { SessionRecord } from "./record";
 import type { Request } from "./request";
 import { ownMark, titleOf } from "./session";
 import type { Store } from "./store";
+import { todosIn, type Todo } from "./todos";
 
 /** A session with everything below it rolled up. The tree, status bar and panel all draw this. */
 export interface Task extends Omit<Progress, "state"> {
@@ -31,6 +32,7 @@ export interface Task extends Omit<Progress, "state"> {
   /** Its own and its descendants'. */
   readonly requests: readonly Request[];
   readonly cards: readonly Card[];
+  readonly todos?: readonly Todo[];
   /** Whether it has cards, or will have once its history is read. */
   readonly delegates: boolean;
 }
@@ -102,6 +104,7 @@ export class Tasks {
       active: session.busyAt ?? session.created,
       requests,
       cards,
+      todos: todosIn(record.outline),
       delegates:
         cards.length > 0 || (!record.outlined && this.remembered.of(session.id) !== undefined),
     };

@@ -2,21 +2,11 @@ import { capitalize, oneLine } from "./format";
 import type { ToolPart } from "./message";
 import type { Edit } from "./request";
 
-/** What a call tells about the work that it hands to a sub-agent. */
-export interface Delegation {
-  readonly agent?: string;
-  readonly description?: string;
-  readonly prompt?: string;
-  readonly childId?: string;
-  readonly background: boolean;
-}
-
-/** The tools that delegate, and the keys under which each names its agent and its child. */
-const delegatingTools = new Map([["subagent", { agent: "agent", child: "sessionID" }]]);
-
 const verbs = new Map([
   ["question", "Question:"],
   ["subagent", "Task:"],
+  ["task", "Task:"],
+  ["todowrite", "Update the todos"],
 ]);
 
 /** The inputs that say what a call works on, best first. */
@@ -28,19 +18,6 @@ export function stringAt(
 ): string | undefined {
   const value = record[key];
   return typeof value === "string" && value !== "" ? value : undefined;
-}
-
-export function delegationOf({ name, input, metadata }: ToolPart): Delegation | undefined {
-  const keys = delegatingTools.get(name);
-  return (
-    keys && {
-      agent: stringAt(input, keys.agent),
-      description: stringAt(input, "description"),
-      prompt: stringAt(input, "prompt"),
-      childId: stringAt(metadata, keys.child) ?? stringAt(input, keys.child),
-      background: input.background === true,
-    }
-  );
 }
 
 export function subjectOf({ input }: ToolPart): { key: string; value: string } | undefined {

@@ -1,7 +1,7 @@
 import type { Backend, Service } from "../model/backend";
 import { coalesce } from "../model/coalesce";
 import { messageOf, Problem } from "../model/problem";
-import type { Source, Unavailable } from "./installation";
+import type { Source, Unavailable } from "./source";
 import { Sync, type SyncOptions } from "./sync";
 
 export interface ConnectionOptions extends Pick<SyncOptions, "store" | "inScope" | "isNeighbour"> {
@@ -10,18 +10,24 @@ export interface ConnectionOptions extends Pick<SyncOptions, "store" | "inScope"
 }
 
 const firstRetry = 200;
-const slowestRetry = 5000;
+const slowestRetry = 10_000;
+/** A service registers a moment before it listens, so a sign of one is followed by a few tries. */
+const triesAfterSign = 5;
 const reconcileEvery = 15_000;
 
 /** Keeps one event stream open, comes back when it is cut, and has the store reconciled. */
 export class Connection implements Service {
   readonly sync: Sync;
 
+  private source: Source;
   private link?: { readonly backend: Backend; readonly abort: AbortController };
   private starting?: Promise<Backend>;
   private retry?: NodeJS.Timeout;
   private poll?: NodeJS.Timeout;
+  private watch?: { dispose(): void };
   private failures = 0;
+  private triesLeft = 0;
+  private unresponsive = false;
   private everConnected = false;
   private disposed = false;
 
@@ -30,6 +36,7 @@ export class Connection implements Service {
 
   constructor(private readonly options: ConnectionOptions) {
     const { store } = options;
+    this.source = options.source;
     this.sync = new Sync({
       ...options,
       backend: () => this.current(),
@@ -48,6 +55,7 @@ export class Connection implements Service {
     if (health.state === "missing" || health.state === "unsupported") {
       throw new Problem(health.reason, { remedy: "install-opencode" });
     }
+    if (health.state === "locked") throw new Problem(health.reason, { remedy: "enter-password" });
     const reason = "reason" in health ? health.reason : 'Run "Agency: Connect to OpenCode".';
     throw new Problem(`OpenCode is not connected. ${reason}`);
   }
@@ -67,18 +75,36 @@ export class Connection implements Service {
     await this.sync.reconcile(thorough).catch((error: unknown) => this.readFailed(error));
   }
 
+  /** Leaves the present OpenCode, and all that is known of its sessions, for another. */
+  moveTo(source: Source): void {
+    this.leave();
+    this.source = source;
+    this.failures = this.triesLeft = 0;
+    this.everConnected = false;
+    this.starting = undefined;
+    this.options.store.setHealth({ state: "connecting" });
+    this.sync.reset();
+  }
+
   dispose(): void {
     this.disposed = true;
-    clearTimeout(this.retry);
+    this.leave();
+  }
+
+  private leave(): void {
+    this.stopWaiting();
     clearTimeout(this.poll);
     this.link?.abort.abort();
+    this.link = this.poll = undefined;
+    this.source.dispose();
   }
 
   private async start(): Promise<Backend> {
     await this.connect();
-    if (this.link) return this.link.backend;
+    // One that is there and does not answer is not helped by starting another.
+    if (this.link || this.unresponsive) return this.current();
     try {
-      await this.options.source.start();
+      await this.source.start();
     } finally {
       await this.connect();
     }
@@ -88,39 +114,62 @@ export class Connection implements Service {
   private async attach(): Promise<void> {
     clearTimeout(this.retry);
     if (this.link || this.disposed) return;
-    const found = await this.options.source.attach();
+    const { source } = this;
+    // Watched before it is looked for, so that a service which starts in between is not missed.
+    this.watch ??= source.watch?.(() => this.sighted());
+    const found = await source.attach();
+    if (source !== this.source) return;
+    this.unresponsive = "state" in found && found.state === "disconnected";
     if ("state" in found) return this.down(found);
     await new Promise<void>((opened) => void this.listen(found, opened).finally(opened));
   }
 
   private async listen(backend: Backend, opened: () => void): Promise<void> {
+    const { source, options } = this;
     const abort = new AbortController();
     const onOpen = (): void => {
-      if (this.disposed) return abort.abort();
+      if (this.disposed || source !== this.source) return abort.abort();
+      this.stopWaiting();
       this.link = { backend, abort };
-      this.failures = 0;
+      this.failures = this.triesLeft = 0;
       this.everConnected = true;
-      this.options.log(`Connected to OpenCode ${backend.version}.`);
-      this.options.store.setHealth({ state: "connected", version: backend.version });
+      const { version, limits } = backend;
+      options.log(`Connected to OpenCode ${version}.`);
+      options.store.setHealth({ state: "connected", version, limits });
       void this.refresh(true);
       opened();
     };
     try {
-      for await (const change of backend.events(abort.signal, onOpen)) this.sync.receive(change);
+      await backend.listen(abort.signal, onOpen, (change) => this.sync.receive(change));
     } catch (error) {
-      this.options.log(`The event stream failed: ${messageOf(error)}`);
+      if (!abort.signal.aborted) options.log(`The event stream failed: ${messageOf(error)}`);
     }
+    if (abort.signal.aborted) return;
     this.link = undefined;
     this.down({ state: "disconnected", reason: "The connection was lost. Trying again…" });
   }
 
+  /** What is there and does not answer is tried again. What is not there is waited for, with no timer. */
   private down(health: Unavailable): void {
     if (this.disposed) return;
     const stoppedUnderUs = health.state === "stopped" && this.everConnected;
     const reason = 'The service has stopped. Run "Agency: Connect to OpenCode" to start it.';
     this.options.store.setHealth(stoppedUnderUs ? { state: "disconnected", reason } : health);
+    if (health.state !== "disconnected" && this.triesLeft-- <= 0) return;
     const delay = Math.min(firstRetry * 2 ** this.failures++, slowestRetry);
     this.retry = setTimeout(() => void this.connect(), delay);
+  }
+
+  private sighted(): void {
+    this.failures = 0;
+    this.triesLeft = triesAfterSign;
+    void this.connect();
+  }
+
+  private stopWaiting(): void {
+    clearTimeout(this.retry);
+    this.watch?.dispose();
+    this.watch = undefined;
   }
 
   private readFailed(error: unknown): void {

@@ -22,7 +22,8 @@ export class FamilyReader {
     const asOf = store.now();
     const known = store.family(rootId);
     // What runs is read first, so that a session which is not running has its end in the reads below.
-    const running = await backend.running();
+    const head = known[0]?.session ?? (await unlessMissing(backend.session(rootId)));
+    const running = await backend.running(head?.directory);
     const [root, below] = await Promise.all([
       unlessMissing(backend.session(rootId)),
       descendants(backend, rootId),
@@ -51,9 +52,8 @@ export class FamilyReader {
     return store
       .family(this.rootId)
       .flatMap(callsOf)
-      .flatMap(({ childId }) =>
-        childId && !store.get(childId)?.outlined && !store.isDeleted(childId) ? [childId] : [],
-      );
+      .flatMap(({ childId, mentionedId }) => childId ?? mentionedId ?? [])
+      .filter((id) => !store.get(id)?.outlined && !store.isDeleted(id));
   }
 
   private async details(
@@ -116,7 +116,7 @@ export class FamilyReader {
 }
 
 async function descendants(backend: Backend, parentId: string): Promise<Session[]> {
-  const children = await backend.children(parentId);
+  const children = (await unlessMissing(backend.children(parentId))) ?? [];
   const below = await Promise.all(children.map(({ id }) => descendants(backend, id)));
   return [...children, ...below.flat()];
 }

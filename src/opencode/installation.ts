@@ -1,64 +1,53 @@
-import type { Backend, Health } from "../model/backend";
 import { Problem } from "../model/problem";
 import type { Environment } from "../process/environment";
 import { locate } from "../process/locate";
 import { run } from "../process/run";
-import { createV2Backend } from "./v2/backend";
-import { discoverService, startService } from "./v2/service";
+import { generationOf, versionComplaint } from "./address";
+import type { Unavailable } from "./source";
 
-export type Unavailable = Exclude<Health, { state: "connected" | "connecting" }>;
-
-/** Where back ends come from. */
-export interface Source {
-  /** Attaches to the running service. Starts nothing. */
-  attach(): Promise<Backend | Unavailable>;
-  /** Starts the service, unless there is one. Throws a `Problem` if it cannot. */
-  start(): Promise<void>;
+export interface Program {
+  readonly path: string;
+  readonly version: string;
 }
 
-const upgrade = 'Install it with "npm install -g @opencode/cli", or set agency.opencodePath.';
+export const howToInstall =
+  'Install it with "npm install -g @opencode/cli", or set agency.opencodePath.';
 
-/** Why this version cannot be used, if it cannot. */
-function versionComplaint(version: string): string | undefined {
-  const [, major, minor] = /(\d+)\.(\d+)\.\d+/.exec(version) ?? [];
-  if (major === "2" && Number(minor) >= 1) return undefined;
-  const found = major ? `OpenCode ${version} is not supported` : "The program is not OpenCode";
-  return `${found}: Agency needs OpenCode 2.1 or a later 2.x. ${upgrade}`;
-}
-
-/** The OpenCode on this machine. */
-export class Installation implements Source {
-  private inspection?: Promise<string | Unavailable>;
+/** The OpenCode executable on this machine. */
+export class Installation {
+  private inspection?: Promise<Program | Unavailable>;
 
   constructor(
     private readonly environment: () => Environment,
-    private readonly configuredPath: () => string,
+    readonly configuredPath: () => string,
   ) {}
 
-  async attach(): Promise<Backend | Unavailable> {
-    const found = await discoverService(this.environment());
-    if (found.kind === "unresponsive") return { state: "disconnected", reason: found.reason };
-    if (found.kind === "ready") {
-      const reason = versionComplaint(found.address.version);
-      return reason ? { state: "unsupported", reason } : createV2Backend(found.address);
-    }
-    const inspected = await (this.inspection ??= this.inspect());
-    return typeof inspected === "string" ? { state: "stopped" } : inspected;
+  inspect(): Promise<Program | Unavailable> {
+    return (this.inspection ??= this.find());
   }
 
-  async start(): Promise<void> {
-    // One that is slow, or of another version, may be in use elsewhere and is left as it is.
-    if ((await discoverService(this.environment())).kind !== "absent") return;
-    await startService(await this.executable(), this.environment());
-  }
-
-  /** The path of a supported executable. One that was not found is looked for again. */
-  async executable(): Promise<string> {
+  /** A supported program. One that was not found is looked for again. */
+  async program(): Promise<Program> {
     const known = await this.inspection;
-    const found = typeof known === "string" ? known : await (this.inspection = this.inspect());
-    if (typeof found === "string") return found;
-    const reason = "reason" in found ? found.reason : upgrade;
-    throw new Problem(reason, { remedy: "install-opencode" });
+    const found = known && "path" in known ? known : await (this.inspection = this.find());
+    if ("path" in found) return found;
+    throw new Problem("reason" in found ? found.reason : howToInstall, {
+      remedy: "install-opencode",
+    });
+  }
+
+  /** The path of a program that can be the terminal of a server of that version. */
+  async clientFor(version: string): Promise<string> {
+    const fits = (it: Program | Unavailable): it is Program =>
+      "path" in it && generationOf(it.version) === generationOf(version);
+    const usual = await this.program();
+    const found = fits(usual)
+      ? usual
+      : await this.check(await locate("opencode", this.environment()));
+    if (fits(found)) return found.path;
+    throw new Problem(
+      `The server is OpenCode ${version}, and no program of that major version was found here. Install one, and set agency.opencodePath.`,
+    );
   }
 
   /** For when the settings have changed. */
@@ -66,29 +55,33 @@ export class Installation implements Source {
     this.inspection = undefined;
   }
 
-  private async inspect(): Promise<string | Unavailable> {
+  private async find(): Promise<Program | Unavailable> {
     const env = this.environment();
     const configured = this.configuredPath();
     const first = await this.check(await locate("opencode", env, configured));
-    if (typeof first === "string" || configured) return first;
+    if (configured || ("path" in first && generationOf(first.version) === 2)) return first;
     // Beside a V1 installation, V2 is found under its second name.
     const second = await this.check(await locate("opencode2", env));
-    return typeof second === "string" ? second : first;
+    return "path" in second ? second : first;
   }
 
-  private async check(path: string | undefined): Promise<string | Unavailable> {
+  private async check(path: string | undefined): Promise<Program | Unavailable> {
     if (!path) {
       const configured = this.configuredPath();
       const reason = configured
         ? `OpenCode was not found at ${configured}. Correct agency.opencodePath, or clear it.`
-        : `OpenCode was not found. ${upgrade}`;
+        : `OpenCode was not found. ${howToInstall}`;
       return { state: "missing", reason };
     }
     const output = await run(path, ["--version"], { env: this.environment(), timeout: 20_000 });
     if (!output.ok) {
-      return { state: "missing", reason: `${path} does not run: ${output.complaint} ${upgrade}` };
+      return {
+        state: "missing",
+        reason: `${path} does not run: ${output.complaint} ${howToInstall}`,
+      };
     }
-    const reason = versionComplaint(/\d+\.\d+\.\d+\S*/.exec(output.stdout)?.[0] ?? "");
-    return reason ? { state: "unsupported", reason } : path;
+    const version = /\d+\.\d+\.\d+\S*/.exec(output.stdout)?.[0] ?? "";
+    if (generationOf(version)) return { path, version };
+    return { state: "unsupported", reason: `${versionComplaint(version)} ${howToInstall}` };
   }
 }

@@ -51,6 +51,13 @@ export class Sync {
     return this.scan();
   }
 
+  reset(): void {
+    for (const known of [this.readers, this.tracked, this.foreign]) known.clear();
+    this.hasOlder = this.listed = false;
+    this.wanted = rootsPerPage;
+    this.store.clear();
+  }
+
   loadOlder(): Promise<void> {
     this.wanted += rootsPerPage;
     return this.reconcile(true);

@@ -16,6 +16,22 @@ export interface RunOptions {
   readonly timeout: number;
 }
 
+export function fitToShow(output: string, env: Environment): string {
+  return redact(stripVTControlCharacters(output), env).trim();
+}
+
+/** A command as Node's own `spawn` must be given it. On Windows an npm shim needs `cmd.exe`. */
+export function commandLine(
+  command: string,
+  args: readonly string[],
+): { words: string[]; verbatim: boolean } {
+  type Parsed = { command: string; args: string[]; options: { windowsVerbatimArguments?: true } };
+  const { _parse: parse } = spawn as unknown as { _parse: (...call: unknown[]) => Parsed };
+  const parsed = parse(command, args, {});
+  const verbatim = parsed.options.windowsVerbatimArguments === true;
+  return { words: [parsed.command, ...parsed.args], verbatim };
+}
+
 /** Runs a program with no shell. A failure to start, or a timeout, is an output that is not `ok`. */
 export function run(
   command: string,
@@ -35,7 +51,7 @@ export function run(
     let stderr = "";
     const finish = (ok: boolean, complaint: string): void => {
       clearTimeout(timer);
-      resolve({ ok, stdout, complaint: redact(stripVTControlCharacters(complaint), env).trim() });
+      resolve({ ok, stdout, complaint: fitToShow(complaint, env) });
     };
     const timer = setTimeout(() => {
       child.kill();

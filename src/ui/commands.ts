@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Core } from "../core";
 import { messageOf } from "../model/problem";
 import { newWorkKey } from "../work/drafts";
-import { attempt, resultOf, succeeded, type Result } from "../work/result";
+import { resultOf, succeeded, type Result } from "../work/result";
 import {
   isArgument,
   parseArgument,
@@ -22,6 +22,7 @@ import { commentCommands } from "./review/comment-commands";
 import type { Reviews } from "./review/reviews";
 import type { Threads } from "./review/threads";
 import { selectionContext } from "./selection";
+import type { ServerDialogs } from "./server";
 import { sessionCommands, type SessionCommand } from "./session-commands";
 import { findSession, pickSession } from "./session-picker";
 import { pickFolder } from "./start/place-picker";
@@ -43,6 +44,7 @@ export interface Views {
   readonly startWork: StartWork;
   readonly reviews: Reviews;
   readonly threads: Threads;
+  readonly server: ServerDialogs;
   readonly log: vscode.LogOutputChannel;
 }
 
@@ -52,7 +54,7 @@ const cancelled: Result = { status: "cancelled" };
 
 export function registerCommands(core: Core, views: Views): vscode.Disposable {
   const { service, store, tasks, sessions, drafts, outbox } = core;
-  const { panels, tree, attention, documents, startWork, reviews, threads, log } = views;
+  const { panels, tree, attention, documents, startWork, reviews, threads, server, log } = views;
 
   async function whichSession(
     argument: unknown,
@@ -165,7 +167,7 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
     "agency.clearFilter": () => void (tree.filter = ""),
     "agency.loadOlder": () => service.sync.loadOlder(),
     "agency.refresh": () => core.reconfigure(),
-    "agency.connect": async () => report(await attempt(undefined, () => service.ensure())),
+    "agency.connect": () => server.connect(),
     "agency.connectModel": () => connectModel(core),
     "agency.showMenu": () => showMenu(core, currentTask(core, panels)),
     "agency.showLog": () => log.show(),

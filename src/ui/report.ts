@@ -19,6 +19,7 @@ const remedies: Partial<Record<Remedy, Offers>> = {
   "connect-model": {
     "Connect a Model": () => vscode.commands.executeCommand("agency.connectModel"),
   },
+  "enter-password": { "Enter Password": () => vscode.commands.executeCommand("agency.connect") },
   "choose-agent": { "Open Setting": openSetting("agency.agent") },
   "open-folder": {
     "Open Folder": () => vscode.commands.executeCommand("workbench.action.files.openFolder"),

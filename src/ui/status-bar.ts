@@ -40,6 +40,8 @@ function look(health: Health, all: readonly Task[], current: Task | undefined): 
         tooltip: health.reason,
         warn: false,
       };
+    case "locked":
+      return { icon: "key", text: "OpenCode needs a password", tooltip: health.reason, warn: true };
     case "disconnected":
       return {
         icon: "debug-disconnect",
@@ -59,7 +61,15 @@ function look(health: Health, all: readonly Task[], current: Task | undefined): 
           running > 0 && `${running} running`,
           waiting > 0 && `${waiting} waiting`,
         ]),
-        tooltip: listFacts([current && oneLine(current.title), `OpenCode ${health.version}`], "\n"),
+        tooltip: listFacts(
+          [
+            current && oneLine(current.title),
+            `OpenCode ${health.version}`,
+            health.limits.lifetime,
+            health.limits.environment,
+          ],
+          "\n",
+        ),
         warn: drifted || waiting > 0,
       };
     }

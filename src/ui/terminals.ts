@@ -8,7 +8,7 @@ function openTerminal(
   name: string,
   command: string,
   args: string[],
-  env: Environment,
+  env: Partial<Environment>,
   cwd?: string,
 ): void {
   // A remote window ignores `strictEnv`, so what must not be inherited is also removed by name.
@@ -22,21 +22,18 @@ export async function openInTui(core: Core, sessionId: string): Promise<void> {
   const session = await core.sessions.load(sessionId);
   const root = core.store.get(core.store.rootId(sessionId))?.session;
   const env = await core.environments.variables(root && ownMark(root));
-  const executable = await core.installation.executable();
-  openTerminal(
-    `OpenCode: ${titleOf(session)}`,
-    executable,
-    ["--session", sessionId],
-    env,
-    session.directory,
-  );
+  const backend = core.service.current();
+  const attach = backend.terminal(session);
+  const executable = await core.installation.clientFor(backend.version);
+  const name = `OpenCode: ${titleOf(session)}`;
+  openTerminal(name, executable, attach.args, { ...env, ...attach.password }, session.directory);
 }
 
 export async function connectModel(core: Core): Promise<void> {
   const env = await core.environments.variables(undefined);
   openTerminal(
     "OpenCode: connect a model",
-    await core.installation.executable(),
+    (await core.installation.program()).path,
     ["auth", "login"],
     env,
   );

@@ -7,6 +7,7 @@ import { showTranscript } from "./round/actions";
 import { Interview, InterviewTabs } from "./round/interview";
 import { Requests } from "./requests/requests";
 import { focusRequests, subjectKey, view } from "./state";
+import { Todos } from "./todos";
 import { Transcript } from "./transcript/transcript";
 
 /** A request's container takes the focus, not its buttons: a stray key must not approve anything. */
@@ -34,6 +35,7 @@ export function App(): VNode | null {
           <Transcript key={subjectKey.value} />
         )}
         <div class="dock">
+          <Todos todos={current.task?.todos} />
           <Requests view={current} />
           <Banners view={current} />
           {current.ancestors.length === 0 && <Composer key={subjectKey.value} view={current} />}

@@ -21,6 +21,8 @@ export interface View {
   /** Absent for new work, and until the session has been read. */
   readonly task?: Task;
   readonly interview?: InterviewView;
+  /** A message can wait for the end of a turn. */
+  readonly queues: boolean;
   readonly inWorkbase: boolean;
   readonly tally?: Tally;
   /** The branch of its own checkout. */

@@ -7,6 +7,7 @@ import { ownMark } from "../model/session";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
 import type { Tasks } from "../model/tasks";
+import { todosIn } from "../model/todos";
 import type { Door } from "./door";
 import type { Drafts } from "./drafts";
 import { blocked } from "./refusals";
@@ -90,7 +91,7 @@ export class Continuation {
 
     const backend = service.current();
     const step = lastStep((await backend.messages(sessionId, 10)).items);
-    const open = step ? workLeft(textOf(step)) : [];
+    const open = step ? workLeft(textOf(step), todosIn(since)) : [];
     if (!step || open.length === 0) return undefined;
     return door.admit({
       sessionId,

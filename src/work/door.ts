@@ -66,6 +66,8 @@ export class Door {
         const { pending } = situation;
         const refusal = gateRefusal(submission, pending);
         if (refusal) throw refusal;
+        const { queue } = backend.limits;
+        if (queue && pending.running && submission.delivery === "queue") throw blocked(queue);
         // Any prompt deletes the turns that are undone.
         if (follows && situation.session.undoneFrom) throw blocked("A turn is undone.");
         if (follows) await refuseIfOvertaken(backend, sessionId, follows, pending);
@@ -111,7 +113,7 @@ export class Door {
     }
     const agents = await unlessMissing(listAgents(backend, session.directory));
     // OpenCode goes on answering for a directory that it has loaded.
-    if (!agents || !(await canonicalDirectory(session.directory))) {
+    if (!agents || !(backend.limits.files ?? (await canonicalDirectory(session.directory)))) {
       throw new Problem(
         `The session's folder ${session.directory} no longer exists. Restore it, or start new work.`,
       );
@@ -170,7 +172,7 @@ export class Door {
 
     // No client can stop a question from being asked between its check and its send. Where that can
     // happen, it looks again, and takes the input back if the model does not have it yet.
-    if (messageId && (isStrict(submission) || pending.running)) {
+    if (messageId && !backend.limits.queue && (isStrict(submission) || pending.running)) {
       const now = await askPending(backend, this.store, session).catch(() => undefined);
       const refusal = now && requestRefusal(submission, now);
       try {

@@ -40,9 +40,11 @@ export class Environments {
   }
 
   async set(sessionId: string, mark: Mark): Promise<void> {
+    const backend = this.options.service.current();
+    if (backend.limits.environment) return;
     this.setOnThisConnection.add(sessionId);
     this.everSet.add(sessionId);
-    await this.options.service.current().setEnvironment(sessionId, await this.variables(mark));
+    await backend.setEnvironment(sessionId, await this.variables(mark));
   }
 
   private keep(sessionId: string, rootId: string): void {

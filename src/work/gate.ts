@@ -29,7 +29,7 @@ export async function askPending(
   };
 
   const [running, here] = await Promise.all([
-    backend.running(),
+    backend.running(session.directory),
     backend.requests(session.directory),
   ]);
   // Requests are listed by exact directory, and a descendant can work in another.

@@ -10,7 +10,7 @@ import { chooseAgent, listAgents, requireModel } from "./agents";
 import { destinationOf, type Destination } from "./destination";
 import type { Door } from "./door";
 import { Lanes } from "../model/lanes";
-import { resultOf, type Result } from "./result";
+import { resultOf, succeeded, type Result } from "./result";
 import type { Worktrees } from "./worktrees";
 
 export interface Launch {
@@ -79,7 +79,7 @@ export class Launcher {
   async runningRoot(backend: Backend, directory: string): Promise<string | undefined> {
     const { store } = this.options;
     const roots = await Promise.all(
-      [...(await backend.running())].map((id) => findRoot(backend, store, id)),
+      [...(await backend.running(directory))].map((id) => findRoot(backend, store, id)),
     );
     return roots.find((root) => root?.directory === directory)?.id;
   }
@@ -205,7 +205,9 @@ export class Launcher {
       watcher.report("Sending the prompt…");
       return door.admit({ ...assignment, text, attachments, command, origin: "launch", signal });
     };
-    const result = await send().catch((error: unknown) => resultOf(error, sessionId));
+    const sent = await send().catch((error: unknown) => resultOf(error, sessionId));
+    const lack = identity && succeeded(sent) ? backend.limits.environment : undefined;
+    const result = lack ? { ...sent, message: listFacts([sent.message, lack], " ") } : sent;
     if (result.status === "admitted") return result;
     return { ...result, unsent: command ? `/${command} ${text}` : text };
   }

@@ -50,6 +50,8 @@ export class Transcripts {
         return shared.cursor !== undefined;
       },
       async load() {
+        // The store lets go of every session when the window turns to another server.
+        if (!store.get(sessionId)?.transcript) shared.loaded = undefined;
         try {
           await (shared.loaded ??= readNewest());
         } catch (error) {

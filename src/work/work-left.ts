@@ -1,5 +1,6 @@
 // Reads an agent's last message for whether it may be told to go on. Every doubt counts against it: a
 // missed nudge costs a keystroke, and a wrong one answers a question in the user's name.
+import { isLeft, type Todo } from "../model/todos";
 
 const code = /^ {0,3}(```|~~~)[^]*?(?:^ {0,3}\1|(?![^]))|`[^`\n]*`/gm;
 const item = /^\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\]\s+(\S.*)$/;
@@ -15,8 +16,11 @@ const reporting =
 /** A letter that English does not have. The words above say nothing about another language. */
 const foreign = /(?![a-z])\p{L}/iu;
 
-/** The unchecked items of the message's checklist. None if the message may be asking something. */
-export function workLeft(message: string): string[] {
+/**
+ * The open items of the agent's todos, or where it keeps none, of the message's checklist. None if the
+ * message may be asking something.
+ */
+export function workLeft(message: string, todos?: readonly Todo[]): string[] {
   const lines = message.replace(/\r\n?/g, "\n").replace(code, " code ").split("\n");
   if (lines.some((line) => asking.test(line) || foreign.test(line))) return [];
   const sentences = lines
@@ -24,6 +28,7 @@ export function workLeft(message: string): string[] {
     .flatMap((line) => line.replaceAll(" code ", " ").split(/[.!;](?:\s|$)/))
     .filter((sentence) => /[a-z]/i.test(sentence));
   if (!sentences.every((sentence) => reporting.test(sentence))) return [];
+  if (todos) return todos.filter(isLeft).map(({ text }) => text);
   return lines.flatMap((line) => {
     const [, tick, text] = item.exec(line) ?? [];
     return tick === " " && text ? [text.trim()] : [];

@@ -35,11 +35,11 @@ describe("finding and starting OpenCode", () => {
     const viaShell = await openWindow(box, {
       env: { ...bare, SANDBOX_PATH: `${managed}:/usr/bin:/bin` },
     });
-    expect(await viaShell.installation.executable()).toBe(join(managed, "opencode"));
+    expect((await viaShell.installation.program()).path).toBe(join(managed, "opencode"));
 
     const usual = join(box.folder(".opencode/bin"), "opencode");
     symlinkSync(tools.opencode, usual);
-    expect(await (await openWindow(box, { env: bare })).installation.executable()).toBe(usual);
+    expect((await (await openWindow(box, { env: bare })).installation.program()).path).toBe(usual);
   });
 
   test("a missing OpenCode is reported, and found once it has been installed", async () => {
@@ -57,7 +57,7 @@ describe("finding and starting OpenCode", () => {
   });
 
   test.each([
-    ["echo 1.19.5", /OpenCode 1\.19\.5 is not supported/],
+    ["echo 1.2.9", /OpenCode 1\.2\.9 is not supported/],
     ["echo opencode v3.0.0", /OpenCode 3\.0\.0 is not supported/],
     ["echo hello", /is not OpenCode/],
   ])("a program that does `%s` is refused, and no service is started", async (text, message) => {

@@ -28,9 +28,7 @@ export async function record(backend, directory, run) {
   const states = [];
   const abort = new AbortController();
   const opened = Promise.withResolvers();
-  const listening = (async () => {
-    for await (const change of backend.events(abort.signal, opened.resolve)) events.push(change);
-  })();
+  const listening = backend.listen(abort.signal, opened.resolve, (change) => events.push(change));
   await opened.promise;
   const take = async () => {
     const after = events.length;

@@ -1,27 +1,38 @@
 // The extension's core, as one editor window would run it, on a sandbox's real OpenCode.
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
+import { projectRoot } from "../../scripts/tools/command.mjs";
 import { createCore } from "../../src/core";
 import { diskFiles } from "../../src/process/disk-files";
 import { startProxy } from "../support/proxy.mjs";
 import { observe } from "../support/service.mjs";
-import { memoryStorage } from "../support/storage.mjs";
+import { memorySecrets, memoryStorage } from "../support/storage.mjs";
 
 let folders = 0;
 
-export async function openWindow(box, options = {}) {
+export async function openWindow(box, options) {
+  const window = await createWindow(box, options);
+  onTestFinished(window.dispose);
+  return window;
+}
+
+/** The caller disposes of it. */
+export async function createWindow(box, options = {}) {
   const { folder = box.folder(`p${++folders}`, options.files), storage = memoryStorage() } =
     options;
+  const { secrets = memorySecrets() } = options;
   const log = [];
   const core = createCore({
     env: { ...box.env, ...options.env },
     storage,
+    secrets,
+    media: join(projectRoot, "media"),
     files: diskFiles,
     folders: () => [folder],
     settings: () => options.settings ?? {},
     log: (message) => log.push(message),
   });
-  onTestFinished(() => core.dispose());
   await core.service.connect();
 
   const launch = (launch, watcher) =>
@@ -33,6 +44,7 @@ export async function openWindow(box, options = {}) {
     ...core,
     folder,
     log,
+    secrets,
     launch,
     /** Launches a prompt that must be admitted, and gives its session's id. */
     async start(prompt, more) {
@@ -42,7 +54,7 @@ export async function openWindow(box, options = {}) {
     },
     reaches: (id, state) => expect.poll(() => core.tasks.get(id)?.state).toBe(state),
     /** Another window on the same folder. With `storage: undefined` it remembers nothing. */
-    another: (more) => openWindow(box, { ...options, folder, storage, ...more }),
+    another: (more) => openWindow(box, { ...options, folder, storage, secrets, ...more }),
   };
 }
 

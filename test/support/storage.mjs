@@ -8,3 +8,12 @@ export function memoryStorage(initial = {}) {
     update: async (key, value) => void values.set(key, JSON.stringify(value)),
   };
 }
+
+export function memorySecrets() {
+  const values = new Map();
+  return {
+    values,
+    get: async (key) => values.get(key),
+    store: async (key, value) => void values.set(key, value),
+  };
+}

@@ -1,17 +1,19 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { OpenCode, type SessionMetadata, type SessionsResponse } from "@opencode/client";
-import type { Backend, Input, Page } from "../../model/backend";
-import { ServiceError, unlessMissing } from "../../model/problem";
+import type { Backend, Input, Limits, Page } from "../../model/backend";
+import { unlessMissing } from "../../model/problem";
 import type { Reply, Request } from "../../model/request";
 import type { Session } from "../../model/session";
 import { stringAt } from "../../model/tool-call";
+import { authorization, type Address } from "../address";
+import { untilSilent } from "../call";
+import { metadataKey } from "../metadata";
 import { textsOf } from "../patch";
 import { call } from "./call";
 import { toChange } from "./events";
 import {
   fromModelId,
-  metadataKey,
   toMessage,
   toModel,
   toModelId,
@@ -21,14 +23,6 @@ import {
   toSession,
 } from "./translate";
 
-export interface Address {
-  readonly url: string;
-  readonly headers?: Record<string, string>;
-  readonly version: string;
-}
-
-/** The service sends a heartbeat every 15 s. */
-const silenceLimit = 40_000;
 const shellTailBytes = 16_384;
 
 const at = (directory: string) => ({ location: { directory } });
@@ -41,8 +35,13 @@ function sessionPage({ data, cursor }: SessionsResponse, limit: number): Page<Se
   return { items: data.map(toSession), next: (data.length === limit && cursor.next) || undefined };
 }
 
-export function createV2Backend({ url, headers, version }: Address): Backend {
-  const client = OpenCode.make({ baseUrl: url, headers });
+/** `byUrl`: it is not the service that OpenCode's own program finds by itself. */
+export function createV2Backend(
+  address: Address,
+  { limits = {}, byUrl = false }: { limits?: Limits; byUrl?: boolean } = {},
+): Backend {
+  const { url, password, version } = address;
+  const client = OpenCode.make({ baseUrl: url, headers: authorization(address) });
   const { session: sessions } = client;
 
   const read = (sessionID: string) =>
@@ -75,24 +74,20 @@ export function createV2Backend({ url, headers, version }: Address): Backend {
 
   return {
     version,
+    limits,
+    terminal: ({ id }) => ({
+      args: [...(byUrl ? ["--server", url] : []), "--session", id],
+      password: byUrl ? { OPENCODE_PASSWORD: password } : {},
+    }),
 
-    async *events(signal, onOpen) {
-      const silent = new AbortController();
-      const watch = setTimeout(() => silent.abort(), silenceLimit);
-      try {
-        for await (const event of client.event.subscribe({
-          signal: AbortSignal.any([signal, silent.signal]),
-          onActivity: () => void watch.refresh(),
-        })) {
+    listen: (signal, onOpen, onChange) =>
+      untilSilent(signal, async (watched, onActivity) => {
+        for await (const event of client.event.subscribe({ signal: watched, onActivity })) {
           if (event.type === "server.connected") onOpen();
           const change = toChange(event);
-          if (change) yield change;
+          if (change) onChange(change);
         }
-        if (silent.signal.aborted) throw new ServiceError("OpenCode has gone silent.", "lost");
-      } finally {
-        clearTimeout(watch);
-      }
-    },
+      }),
 
     async agents(directory) {
       const { data } = await call("list the agents", (o) => client.agent.list(at(directory), o));

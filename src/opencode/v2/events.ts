@@ -3,16 +3,15 @@ import type { OpenCodeEvent } from "@opencode/client";
 import type { Change } from "../../model/change";
 import type { Failure, TextPart } from "../../model/message";
 import type { Outcome } from "../../model/session";
+import { toMark, toTokens } from "../metadata";
 import {
   textPartId,
   toFailure,
-  toMark,
   toModelId,
   toOutput,
   toPermission,
   toQuestion,
   toQueued,
-  toTokens,
 } from "./translate";
 
 type Body = Change extends infer Each

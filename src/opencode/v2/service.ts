@@ -1,14 +1,15 @@
 // The V2 service is shared with the user's terminals and outlives the window, so it is only ever
 // found or started. The client's `Service.ensure` is not used: it kills a service that is slow to
 // answer, and gives the one it starts our whole environment.
+import { existsSync, watch, type FSWatcher } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { Problem } from "../../model/problem";
 import type { Environment } from "../../process/environment";
 import { homeOf } from "../../process/locate";
 import { run } from "../../process/run";
-import type { Address } from "./backend";
+import { authorization, type Address } from "../address";
 
 const registrationSchema = z.object({
   url: z.string(),
@@ -23,15 +24,40 @@ export type Discovery =
   /** It is there, so a second one must not be started. */
   | { readonly kind: "unresponsive"; readonly reason: string };
 
-export async function discoverService(environment: Environment): Promise<Discovery> {
+function registrationPath(environment: Environment): string {
   const state = environment.XDG_STATE_HOME ?? join(homeOf(environment), ".local", "state");
-  const registration = await readFile(join(state, "opencode", "service.json"), "utf8")
+  return join(state, "opencode", "service.json");
+}
+
+/** Tells when a service may have registered. Before OpenCode's first run, its folder is not there. */
+export function watchService(environment: Environment, onChange: () => void): { dispose(): void } {
+  let watcher: FSWatcher | undefined;
+  const aim = (): void => {
+    let awaited = registrationPath(environment);
+    while (!existsSync(dirname(awaited)) && dirname(awaited) !== awaited)
+      awaited = dirname(awaited);
+    watcher?.close();
+    try {
+      watcher = watch(dirname(awaited), { persistent: false }, (_, name) => {
+        if (name !== null && name !== basename(awaited)) return;
+        aim();
+        onChange();
+      }).on("error", () => watcher?.close());
+    } catch {
+      // The system is out of watches. The window's focus also looks for a service.
+    }
+  };
+  aim();
+  return { dispose: () => watcher?.close() };
+}
+
+export async function discoverService(environment: Environment): Promise<Discovery> {
+  const registration = await readFile(registrationPath(environment), "utf8")
     .then((text) => registrationSchema.parse(JSON.parse(text)))
     .catch(() => undefined);
   if (!registration || !isAlive(registration.pid)) return { kind: "absent" };
   const { url, pid, password } = registration;
-  const credentials = Buffer.from(`opencode:${password}`).toString("base64");
-  const headers = password === undefined ? undefined : { authorization: `Basic ${credentials}` };
+  const headers = authorization({ password });
   const unresponsive = (what: string): Discovery => ({
     kind: "unresponsive",
     reason: `The OpenCode service (process ${pid}) ${what}. Wait a moment, or run "opencode service restart".`,
@@ -41,7 +67,7 @@ export async function discoverService(environment: Environment): Promise<Discove
     const response = await fetch(new URL("/api/info", url), { headers, signal });
     if (!response.ok) return unresponsive(`answers with HTTP ${response.status}`);
     const { version } = infoSchema.parse(await response.json());
-    return { kind: "ready", address: { url, headers, version } };
+    return { kind: "ready", address: { url, password, version } };
   } catch (error) {
     // After a reboot the registered pid can belong to any process. Then nothing listens.
     const { code } = ((error as Error).cause ?? {}) as { code?: string };

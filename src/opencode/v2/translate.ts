@@ -4,34 +4,22 @@ import type { Model } from "../../model/backend";
 import { tagSchema } from "../../model/message";
 import type { Failure, Message, Notice, Part, Queued, UserMessage } from "../../model/message";
 import type { Field, Permission, Question } from "../../model/request";
-import { markSchema, type Mark, type Outcome, type Session } from "../../model/session";
+import type { Outcome, Session } from "../../model/session";
 import { editsIn, stringAt } from "../../model/tool-call";
-
-type Metadata = Readonly<Record<string, unknown>> | undefined;
-
-/** Our one key in the metadata of sessions and of messages. */
-export const metadataKey = "agency";
-
-export function toMark(metadata: Metadata): Mark | undefined {
-  return markSchema.safeParse(metadata?.[metadataKey]).data;
-}
+import { metadataKey, splitModelId, toMark, toTokens } from "../metadata";
 
 export function toModelId(model: V2.ModelRef): string {
   return `${model.providerID}/${model.id}`;
 }
 
 export function fromModelId(id: string): V2.ModelRef {
-  const slash = id.indexOf("/");
-  return { providerID: id.slice(0, slash), id: id.slice(slash + 1) };
+  const { providerID, modelID } = splitModelId(id);
+  return { providerID, id: modelID };
 }
 
 /** V2's description of a model holds the provider's API key, which must go no further. */
 export function toModel(model: V2.ModelInfo): Model {
   return { id: toModelId(model), name: model.name, context: model.limit.context };
-}
-
-export function toTokens({ input, output, reasoning, cache }: V2.TokenUsageInfo): number {
-  return input + output + reasoning + cache.read + cache.write;
 }
 
 export function toFailure({ type, message }: V2.SessionStructuredError): Failure {

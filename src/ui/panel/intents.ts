@@ -6,7 +6,7 @@ import { toolsOf } from "../../model/message";
 import type { Reply, Request } from "../../model/request";
 import type { Launch } from "../../work/launch";
 import { readCommand } from "../../work/outbox";
-import { attempt, type Result } from "../../work/result";
+import type { Result } from "../../work/result";
 import type { Documents } from "../documents";
 import { findFiles, openFile } from "../files";
 import { handleInterview } from "../interview/interview-intents";
@@ -88,7 +88,7 @@ export function intentHandler({
       "requestId" in intent ? task?.requests.find(({ id }) => id === intent.requestId) : undefined;
     switch (intent.type) {
       case "connect":
-        return attempt(undefined, () => core.service.ensure());
+        return void vscode.commands.executeCommand("agency.connect");
       case "open":
         return open(intent.sessionId);
       case "stop":

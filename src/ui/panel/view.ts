@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Core } from "../../core";
-import type { Health } from "../../model/backend";
+import { limitOf, type Health } from "../../model/backend";
 import { cardLabel, isLive } from "../../model/card";
 import { lastStep, toolsOf } from "../../model/message";
 import type { Request } from "../../model/request";
@@ -46,6 +46,7 @@ export function viewOf(
 ): Facts {
   const empty = {
     offline: offlineReason(store.health),
+    queues: !limitOf(store.health, "queue"),
     inWorkbase: boards.shown.length > 0,
     ancestors: [],
     askers: {},
@@ -77,9 +78,15 @@ export function viewOf(
   const step = lastStep(outline);
   const measured = outline.findLast((message) => message.kind === "assistant" && message.tokens);
   const { counted, tally, checkout } = session.parentId ? {} : tallies.of(sessionId);
-  const snapshots = counted && checkout?.snapshots !== false && task.round === undefined;
+  const snapshots =
+    counted &&
+    !limitOf(store.health, "snapshots") &&
+    checkout?.snapshots !== false &&
+    task.round === undefined;
   const standing =
-    snapshots && !isLive(task.state) ? turnsOf(outline, session.undoneFrom).standing : [];
+    snapshots && !isLive(task.state) && !limitOf(store.health, "files")
+      ? turnsOf(outline, session.undoneFrom).standing
+      : [];
   const byRequest = (describe: (request: Request) => string | undefined): Record<string, string> =>
     Object.fromEntries(task.requests.map((request) => [request.id, describe(request) ?? ""]));
   return {

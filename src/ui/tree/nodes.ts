@@ -4,6 +4,7 @@ import { wordTally } from "../../model/file-change";
 import { formatCost, listFacts, oneLine } from "../../model/format";
 import { summaryOf, type Request } from "../../model/request";
 import { hasDrifted, type Task } from "../../model/tasks";
+import { wordTodos } from "../../model/todos";
 import type { Footprint, Tallies } from "../../work/review/tallies";
 
 export type Content =
@@ -62,6 +63,7 @@ export function taskItem(
     round,
     state,
     task.unread && "unread",
+    wordTodos(task.todos),
     wordTally(tally),
     duration,
     task.cost > 0 && formatCost(task.cost),

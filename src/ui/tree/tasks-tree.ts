@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Core } from "../../core";
+import { limitOf } from "../../model/backend";
 import { anyLive, isLive, type Card } from "../../model/card";
 import { listFacts, plural } from "../../model/format";
 import type { Task } from "../../model/tasks";
@@ -159,8 +160,11 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
         : undefined;
     view.description = text && `filter: ${text}`;
     const { health } = store;
+    const atWork = all.some(({ state }) => isLive(state));
+    const warning = atWork ? limitOf(health, "lifetime") : undefined;
+    // With no rows, a message would take the place of the welcome and its buttons.
     view.message =
-      all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : undefined;
+      all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : warning;
     const phase = connected && !service.sync.listed ? "connecting" : health.state;
     if (phase !== this.phase)
       void vscode.commands.executeCommand("setContext", "agency.state", phase);
@@ -187,7 +191,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     }
 
     clearTimeout(this.tick);
-    if (connected && view.visible && all.some(({ state }) => isLive(state))) {
+    if (connected && view.visible && atWork) {
       this.tick = setTimeout(() => this.redraw(), 1000 - (Date.now() % 1000));
     }
   }

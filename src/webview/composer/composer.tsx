@@ -139,7 +139,7 @@ export function Composer({ view }: { view: View }): VNode {
           aria-activedescendant={suggestions.active}
           placeholder={
             running && !blocked && !interview
-              ? `Steer ${agent}, or queue with Alt+Enter`
+              ? `Steer ${agent}${view.queues ? ", or queue with Alt+Enter" : ""}`
               : `Message ${agent}`
           }
           value={text}
@@ -168,7 +168,7 @@ export function Composer({ view }: { view: View }): VNode {
                 onClick={() => tell({ type: "stop", sessionId: task.id })}
               />
             )}
-            {running && !interview && (
+            {running && !interview && view.queues && (
               <IconButton
                 icon="list-ordered"
                 label="Queue for after this turn"

@@ -97,6 +97,7 @@ export class Changes {
   async recorded({ sessionId, from, to }: Span): Promise<Recording> {
     const { store, service } = this.options;
     const backend = service.current();
+    if (backend.limits.snapshots) throw blocked(backend.limits.snapshots);
     const session = store.get(sessionId)?.session ?? (await backend.session(sessionId));
     const { standing, undone } = await this.turns(session);
     const all = [...standing, ...undone];

@@ -1,8 +1,8 @@
 // What OpenCode's snapshots say that a session changed.
 import { resolve } from "node:path";
-import { diffLines } from "diff";
 import type { Backend } from "../../model/backend";
 import type { RecordedChange } from "../../model/file-change";
+import { joinChanges } from "../../model/join-changes";
 import type { Message } from "../../model/message";
 import type { Session } from "../../model/session";
 import type { Store } from "../../model/store";
@@ -68,7 +68,7 @@ export async function recordingOf(
     if (steps.length === 0) continue;
     const { root, changes } = await backend.changes(
       session,
-      turns.map(({ prompt }) => prompt.id),
+      turns.flatMap(({ inputs }) => inputs),
     );
     const byPath = new Map(changes.map((change) => [change.path, change]));
     for (const { created: from, completed: until = Infinity, changed = [] } of steps) {
@@ -87,27 +87,6 @@ export async function recordingOf(
   return {
     changes: pairRenames(changes).sort((a, b) => a.path.localeCompare(b.path)),
     touched: [...byFile.keys()],
-  };
-}
-
-/** One change from the start of `first` to the end of `last`, unless they cancel out. */
-function joinChanges(first: RecordedChange, last: RecordedChange): RecordedChange | undefined {
-  if (first === last) return first;
-  const [added, deleted] = [first.status === "added", last.status === "deleted"];
-  if (added && deleted) return undefined;
-  const status = added ? "added" : deleted ? "deleted" : "modified";
-  if (!first.texts || !last.texts) return { ...last, status, texts: undefined };
-  const texts = { before: first.texts.before, after: last.texts.after };
-  if (status === "modified" && texts.before === texts.after) return undefined;
-  const parts = diffLines(texts.before, texts.after, { timeout: 30 });
-  const count = (side: "added" | "removed"): number | undefined =>
-    parts?.reduce((total, part) => total + (part[side] ? part.count : 0), 0);
-  return {
-    path: last.path,
-    status,
-    texts,
-    additions: count("added") ?? first.additions + last.additions,
-    deletions: count("removed") ?? first.deletions + last.deletions,
   };
 }
 

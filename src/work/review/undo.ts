@@ -95,6 +95,8 @@ export class Undo {
   }
 
   private async refuseIfUnfit(backend: Backend, session: Session): Promise<void> {
+    const lack = backend.limits.snapshots ?? backend.limits.files;
+    if (lack) throw blocked(`A turn cannot be undone here. ${lack}`);
     if (session.parentId) throw blocked("A sub-agent's work is undone with its parent's turn.");
     if (ownMark(session)?.interview) {
       throw blocked("An interview's rounds are undone one by one, in its panel.");

@@ -1,0 +1,47 @@
+// Runs an OpenCode 1 server for exactly as long as the extension host lives. The host holds this
+// process's standard input, which closes however the host ends.
+//
+// Arguments: the server's scratch folder, then the server's command line.
+import { spawn, spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+
+const [scratch, command, ...args] = process.argv.slice(2);
+const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, AGENCY_VERBATIM: undefined };
+const windows = process.platform === "win32";
+
+const server = spawn(command, args, {
+  env,
+  cwd: scratch,
+  stdio: ["ignore", "inherit", "inherit"],
+  // Its own group, because npm's `opencode` can be a script whose child is the server.
+  detached: !windows,
+  windowsHide: true,
+  windowsVerbatimArguments: process.env.AGENCY_VERBATIM === "1",
+});
+
+function signal(name) {
+  try {
+    if (windows) spawnSync("taskkill", ["/pid", String(server.pid), "/t", "/f"]);
+    else process.kill(-server.pid, name);
+  } catch {
+    // It has ended already.
+  }
+}
+
+function finish(code) {
+  signal("SIGKILL");
+  rmSync(scratch, { recursive: true, force: true });
+  process.exit(code ?? 1);
+}
+
+function stop() {
+  signal("SIGTERM");
+  setTimeout(finish, 2000);
+}
+
+server.on("exit", finish).on("error", (error) => {
+  console.error(error.message);
+  finish();
+});
+process.stdin.on("close", stop).resume();
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, stop);

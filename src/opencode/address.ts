@@ -1,0 +1,23 @@
+/** A server that has answered. */
+export interface Address {
+  readonly url: string;
+  readonly password?: string;
+  readonly version: string;
+}
+
+export function authorization({ password }: Pick<Address, "password">): Record<string, string> {
+  if (password === undefined) return {};
+  return { authorization: `Basic ${Buffer.from(`opencode:${password}`).toString("base64")}` };
+}
+
+/** Which back end speaks to that version, if one does. */
+export function generationOf(version: string): 1 | 2 | undefined {
+  const [, major, minor] = /(\d+)\.(\d+)\.\d+/.exec(version) ?? [];
+  if (major === "1" && Number(minor) >= 3) return 1;
+  return major === "2" && Number(minor) >= 1 ? 2 : undefined;
+}
+
+export function versionComplaint(version: string): string {
+  const found = version ? `OpenCode ${version} is not supported` : "The program is not OpenCode";
+  return `${found}: Agency needs 2.1 or a later 2.x, or 1.3 or a later 1.x.`;
+}

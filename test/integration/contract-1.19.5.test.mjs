@@ -1,0 +1,3 @@
+import { contract } from "./contract.mjs";
+
+contract("1.19.5");

@@ -1,0 +1,3 @@
+import { contract } from "./contract.mjs";
+
+contract("2.2.5");
