@@ -58,6 +58,7 @@ export async function startEditor(box, { env, settings, password, vsix = vsixPat
   });
   return {
     url,
+    configure: profile.configure,
     async stop() {
       kill();
       await exited;

@@ -18,8 +18,11 @@ const QUIET_SETTINGS = {
 /** Fresh editor settings and extensions under `home`, with the arguments that select them. */
 export function createProfile(home, settings) {
   const folder = mkdtempSync(join(home, ".editor-"));
-  const content = JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2);
-  writeFiles(folder, { "User/settings.json": content });
+  const write = (name, values) => writeFiles(folder, { [name]: JSON.stringify(values, null, 2) });
+  write("User/settings.json", { ...QUIET_SETTINGS, ...settings });
+  // In a browser, the editor watches these for the settings of the machine that it runs on.
+  const configure = (values) => write("Machine/settings.json", values);
+  configure({});
   const args = [`--user-data-dir=${folder}`, `--extensions-dir=${join(folder, "extensions")}`];
-  return { folder, args: [...args, "--disable-telemetry", "--disable-workspace-trust"] };
+  return { folder, configure, args: [...args, "--disable-telemetry", "--disable-workspace-trust"] };
 }

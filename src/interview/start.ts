@@ -4,7 +4,7 @@ import { oneLine, slugOf } from "../model/format";
 import type { Files } from "../model/interview";
 import { Problem, unlessMissing } from "../model/problem";
 import { ownMark } from "../model/session";
-import { chooseAgent, listAgents, requireModel } from "../work/agents";
+import { chooseAgent, requireModel } from "../work/agents";
 import { destinationOf, isAgencyDocument } from "../work/destination";
 import type { Door } from "../work/door";
 import { Lanes } from "../model/lanes";
@@ -74,7 +74,7 @@ export class InterviewStarter {
     }
     if (kept) return this.takeUp(kept, idea);
     const name = start.agent || resumed?.agent || preferredAgent();
-    const { id: agent } = chooseAgent(await listAgents(backend, directory), name);
+    const { id: agent } = chooseAgent(await backend.agents(directory), name);
     await requireModel(backend, directory, undefined);
 
     const fresh: SpecState = {

@@ -51,18 +51,18 @@ function turnsOf(
   calls: readonly Link[],
 ): (Turn | undefined)[] {
   let previous = -1;
-  const starts = calls.map(({ prompt = "", tool, verbatim }, position) => {
+  const starts = calls.map(({ prompt = "", since, verbatim }, position) => {
     const start = outline.findIndex(
       (message, index) =>
         index > previous &&
         message.kind === "user" &&
-        message.created >= tool.started &&
+        message.created >= since &&
         (verbatim
           ? message.text.trimEnd().endsWith(prompt.trimEnd())
           : message.text.includes(prompt.trim())),
     );
     previous = Math.max(previous, start);
-    return position === 0 && session.created >= tool.started ? 0 : start;
+    return position === 0 && session.created >= since ? 0 : start;
   });
   return starts.map((from, position) => {
     if (from < 0) return undefined;
@@ -96,7 +96,7 @@ function childCard(
     sessionId: session.id,
     agent: steps.at(-1)?.agent ?? session.agent ?? call?.agent,
     description: call?.description ?? session.title,
-    created: call?.tool.started ?? session.created,
+    created: call?.since ?? session.created,
     started,
     toolCalls: child.outlined ? steps.flatMap(toolsOf).length : undefined,
     model: steps.at(-1)?.model ?? session.model,
@@ -125,14 +125,14 @@ function turnProgress(
 
 /** The card of a call whose child does not exist yet, or no longer, or never will. */
 function callCard(parent: SessionRecord, call: Link, deleted: boolean): Card {
-  const { id, agent, description, tool } = call;
+  const { id, agent, description, since } = call;
   return {
     ...callProgress(parent, call, deleted),
     ...(deleted && { deleted }),
     id,
     agent,
     description,
-    created: tool.started,
+    created: since,
     cards: [],
   };
 }

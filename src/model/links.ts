@@ -9,6 +9,8 @@ export interface Link extends Delegation {
   readonly id: string;
   readonly messageId: string;
   readonly tool: ToolPart;
+  /** Nothing that it caused is older. V1 can run a call before it records it, and moves its start. */
+  readonly since: number;
 }
 
 /** The children that calls were once seen to have, by link id. OpenCode does not always store it. */
@@ -28,7 +30,8 @@ export function callsOf(parent: SessionRecord): Link[] {
       const id = linkId(message.id, tool.id);
       if (!delegation) return [];
       const childId = delegation.childId === parent.session.id ? undefined : delegation.childId;
-      return [{ ...delegation, childId, id, messageId: message.id, tool }];
+      const since = delegation.verbatim ? tool.started : message.created;
+      return [{ ...delegation, childId, since, id, messageId: message.id, tool }];
     }),
   );
 }
@@ -63,9 +66,9 @@ const likenesses: Likeness[] = [
 
 /** A plugin can queue a background task, whose child then comes after the call has ended. */
 function couldHaveMade(call: Link, { session }: SessionRecord): boolean {
-  const { started, ended = Infinity } = call.tool;
+  const { ended = Infinity } = call.tool;
   const queues = call.background && !call.verbatim && !call.complaint;
-  return session.created >= started && (queues || session.created <= ended);
+  return session.created >= call.since && (queues || session.created <= ended);
 }
 
 /** Pairs a session's calls with its children: by an id, seen or remembered, or else by likeness. */

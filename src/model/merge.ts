@@ -10,7 +10,6 @@ function mergeTool(known: ToolPart, told: ToolPart): ToolPart {
     toolOrder[told.status] < toolOrder[known.status] ? [told, known] : [known, told];
   return {
     ...ahead,
-    started: Math.min(known.started, told.started),
     input: { ...behind.input, ...ahead.input },
     // OpenCode replaces a call's metadata when it ends, and stores none while it runs.
     metadata: { ...behind.metadata, ...ahead.metadata },

@@ -1,9 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent, Backend } from "../model/backend";
 import { Problem } from "../model/problem";
-
-/** OpenCode 2.1 lists no agents in a directory that it is still loading, for up to a second. */
-const loadingPauses = [100, 200, 400, 800];
 
 export function selectable(agents: readonly Agent[]): Agent[] {
   return agents.filter(({ primary, hidden }) => primary && !hidden);
@@ -12,16 +8,6 @@ export function selectable(agents: readonly Agent[]): Agent[] {
 /** What a session that names no agent runs as. */
 export function serviceDefault(agents: readonly Agent[]): string | undefined {
   return selectable(agents)[0]?.id;
-}
-
-export async function listAgents(backend: Backend, directory: string): Promise<Agent[]> {
-  let agents = await backend.agents(directory);
-  for (const pause of loadingPauses) {
-    if (agents.length > 0) break;
-    await sleep(pause);
-    agents = await backend.agents(directory);
-  }
-  return agents;
 }
 
 /**

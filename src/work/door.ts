@@ -9,7 +9,7 @@ import { summaryOf } from "../model/request";
 import { ownMark, type Mark, type Session } from "../model/session";
 import type { Store } from "../model/store";
 import { canonicalDirectory } from "../process/paths";
-import { chooseAgent, listAgents, serviceDefault } from "./agents";
+import { chooseAgent, serviceDefault } from "./agents";
 import type { Environments } from "./environments";
 import { askPending, type Pending } from "./gate";
 import { Lanes } from "../model/lanes";
@@ -111,7 +111,7 @@ export class Door {
     if (session.parentId) {
       throw new Problem("This session belongs to a sub-agent. Send your message to its parent.");
     }
-    const agents = await unlessMissing(listAgents(backend, session.directory));
+    const agents = await unlessMissing(backend.agents(session.directory));
     // OpenCode goes on answering for a directory that it has loaded.
     if (!agents || !(backend.limits.files ?? (await canonicalDirectory(session.directory)))) {
       throw new Problem(

@@ -6,7 +6,7 @@ import { listFacts } from "../model/format";
 import { Problem } from "../model/problem";
 import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
-import { chooseAgent, listAgents, requireModel } from "./agents";
+import { chooseAgent, requireModel } from "./agents";
 import { destinationOf, type Destination } from "./destination";
 import type { Door } from "./door";
 import { Lanes } from "../model/lanes";
@@ -218,7 +218,7 @@ export class Launcher {
     name: string | undefined,
     launch: Launch,
   ) {
-    const agent = chooseAgent(await listAgents(backend, directory), name);
+    const agent = chooseAgent(await backend.agents(directory), name);
     if (!launch.promptless || launch.model) await requireModel(backend, directory, launch.model);
     return agent.id;
   }

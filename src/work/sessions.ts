@@ -4,7 +4,7 @@ import type { Reply, Request } from "../model/request";
 import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
 import type { Task } from "../model/tasks";
-import { chooseAgent, listAgents, serviceDefault } from "./agents";
+import { chooseAgent, serviceDefault } from "./agents";
 import type { Door } from "./door";
 import { attempt, resultOf, type Result } from "./result";
 import { stopFamily } from "./stop";
@@ -118,7 +118,7 @@ export class Sessions {
     const named = ownMark(session)?.agent ?? session.agent;
     if (named) return named;
     // One that names no agent and has run, as those of `agency work` do, ran as the default.
-    const agents = await listAgents(backend, session.directory);
+    const agents = await backend.agents(session.directory);
     const hasRun = session.busyAt !== undefined;
     return chooseAgent(agents, hasRun ? serviceDefault(agents) : this.preferredAgent()).id;
   }

@@ -25,6 +25,7 @@ export async function launch(box, { folder, folders, settings, ...options } = {}
   const workbench = await openWorkbench(browser.page, `${editor.url}/?${query}`);
   return {
     ...workbench,
+    configure: editor.configure,
     async close() {
       await browser.stop();
       await editor.stop();

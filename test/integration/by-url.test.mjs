@@ -3,7 +3,7 @@ import { call } from "../../scripts/sandbox/model.mjs";
 import { freePort } from "../../scripts/sandbox/sandbox.mjs";
 import { isV1 } from "../../scripts/tools/opencode.mjs";
 import { processesOf, serve } from "../support/server.mjs";
-import { resultsOf } from "./contract.mjs";
+import { resultsOf } from "../support/heard.mjs";
 import { openWindow, ownSandbox } from "./window.mjs";
 
 test.each(["2.2.5", "1.19.5"])(

@@ -1,5 +1,4 @@
-// What the product does on every version of OpenCode. The truth is taken from the scripted model,
-// which sees the same whichever version drives it.
+// What the product does on every version of OpenCode.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -7,37 +6,9 @@ import { call, INTERVIEW, roundReply } from "../../scripts/sandbox/model.mjs";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
 import { textAttachment } from "../../src/model/attachment";
 import { rowsOf } from "../../src/model/rows";
+import { namedAgents, ranAs, resultsOf } from "../support/heard.mjs";
 import { held } from "../support/service.mjs";
 import { createWindow } from "./window.mjs";
-
-const primary = (name) => ({
-  mode: "primary",
-  prompt: `You are <${name}>.`,
-  permission: { question: "allow" },
-});
-
-export const contractConfig = {
-  agent: {
-    orchestrator: primary("orchestrator"),
-    build: primary("build"),
-    careful: { mode: "subagent", permission: { bash: "ask", question: "allow" } },
-  },
-  command: { greet: { template: "Greet $ARGUMENTS" } },
-};
-
-/** The agents that were given a prompt, once for each time that they were. */
-export function ranAs(box, prompt) {
-  return box.model.requests
-    .filter((it) => it.prompt.includes(prompt) && it.body.messages.at(-1).role === "user")
-    .map(({ body }) => /You are <(\w+)>/.exec(JSON.stringify(body))?.[1]);
-}
-
-/** What the tools have returned to the model since that prompt. */
-export function resultsOf(box, prompt) {
-  return box.model.requests
-    .findLast((it) => it.prompt.includes(prompt))
-    ?.results.map((it) => it.trim());
-}
 
 export function contract(version) {
   let box, w;
@@ -49,7 +20,7 @@ export function contract(version) {
   };
 
   beforeAll(async () => {
-    box = await createSandbox({ version, config: contractConfig });
+    box = await createSandbox({ version, config: namedAgents });
     const folder = await box.repository("shop", { "a.txt": "one\n" });
     const settings = { environment: { EXTRA: "added", GONE: null } };
     w = await createWindow(box, { folder, settings, env: { GONE: "inherited" } });

@@ -5,12 +5,12 @@ import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
 import { hasDrifted } from "../../src/model/tasks";
 import { processesOf } from "../support/server.mjs";
 import { held } from "../support/service.mjs";
-import { contractConfig, ranAs } from "./contract.mjs";
+import { namedAgents, ranAs } from "../support/heard.mjs";
 import { createWindow } from "./window.mjs";
 
 let box, w;
 beforeAll(async () => {
-  box = await createSandbox({ version: "1.19.5", config: contractConfig });
+  box = await createSandbox({ version: "1.19.5", config: namedAgents });
   w = await createWindow(box, { settings: { continueOnIdle: true } });
 });
 afterAll(() => {

@@ -18,6 +18,7 @@ export class Reader implements Hearing {
   readonly starting = new Set<string>();
 
   private readonly directories = new Map<string, string>();
+  private readonly abandoned = new Set<string>();
   private readonly runs = new Map<string, Run>();
 
   constructor(
@@ -137,14 +138,13 @@ export class Reader implements Hearing {
     const running = await this.statuses(directory);
     const live: Request[] = [];
     for (const request of [...questions, ...permissions]) {
-      const { sessionID, tool } = request;
-      if (!running.includes(sessionID)) continue;
-      const step = tool && (await this.one(sessionID, tool.messageID));
-      const call = step?.parts.find((it) => it.type === "tool" && it.callID === tool?.callID);
-      const over = step?.info.role === "assistant" && step.info.time.completed !== undefined;
-      if (tool && (!step || over || (call?.type === "tool" && call.state.status === "error")))
-        continue;
-      live.push("questions" in request ? toQuestion(request) : toPermission(request));
+      const { id, sessionID, tool } = request;
+      const open =
+        !this.abandoned.has(id) &&
+        running.includes(sessionID) &&
+        (!tool || (await this.isUnderWay(sessionID, tool)));
+      if (!open) this.abandoned.add(id);
+      else live.push("questions" in request ? toQuestion(request) : toPermission(request));
     }
     return live;
   }
@@ -163,6 +163,15 @@ export class Reader implements Hearing {
     for (const [id, status] of busy) this.run(id).retry = toRetry(status);
     if (busy.length > 0) this.busy.add(directory);
     return busy.map(([id]) => id);
+  }
+
+  private async isUnderWay(sessionId: string, tool: V1.QuestionTool): Promise<boolean> {
+    // Only prompts that steer the turn can have come since its step.
+    const { data } = await this.stored(sessionId, 50);
+    const step = data.findLast(({ info }) => info.role === "assistant");
+    if (step?.info.role !== "assistant" || step.info.id !== tool.messageID) return false;
+    const call = step.parts.find((it) => it.type === "tool" && it.callID === tool.callID);
+    return !step.info.time.completed && !(call?.type === "tool" && call.state.status === "error");
   }
 
   private async one(sessionId: string, messageID: string): Promise<Stored | undefined> {

@@ -59,16 +59,6 @@ export function toFailure({ name, data }: NonNullable<V1.AssistantMessage["error
 const turnedDown = /dismissed this question|rejected permission to use this specific tool call\.$/;
 const cutShort = /^(Tool execution aborted|Task cancelled|Cancelled)$/;
 
-/**
- * When a part was made. A call's own start moves each time that it reports progress, but an id holds
- * the low 36 bits of its time.
- */
-function timeOfId(id: string, near: number): number {
-  const low = Math.floor(parseInt(id.slice(4, 16), 16) / 4096);
-  const time = low + Math.round((near - low) / 2 ** 36) * 2 ** 36;
-  return Math.abs(time - near) < 86_400_000 ? Math.min(time, near) : near;
-}
-
 /** The patches of an edit, in the shape that V2 gives them. */
 function editsOf(metadata: Readonly<Record<string, unknown>>, path: string | undefined): Edit[] {
   const files = (
@@ -81,7 +71,7 @@ function editsOf(metadata: Readonly<Record<string, unknown>>, path: string | und
   });
 }
 
-function toTool({ id, callID, tool, state }: V1.ToolPart): ToolPart {
+function toTool({ callID, tool, state }: V1.ToolPart): ToolPart {
   const called = state.status === "pending" ? undefined : state;
   const metadata = called?.metadata ?? {};
   const files = editsOf(metadata, stringAt(state.input, "filePath"));
@@ -98,7 +88,7 @@ function toTool({ id, callID, tool, state }: V1.ToolPart): ToolPart {
       message === undefined
         ? undefined
         : { message, aborted: cutShort.test(message) || turnedDown.test(message) },
-    started: timeOfId(id, called?.time.start ?? Date.now()),
+    started: called?.time.start ?? Date.now(),
     ended: called && "end" in called.time ? called.time.end : undefined,
   };
 }

@@ -47,6 +47,12 @@ export function createV2Backend(
   const read = (sessionID: string) =>
     call("read the session", (o) => sessions.get({ sessionID }, o));
 
+  /** OpenCode 2.1 lists only some of a directory's agents and commands until its models are known. */
+  const loaded = async (directory: string): Promise<void> => {
+    if (!version.startsWith("2.1.")) return;
+    await call("load the directory", (o) => client.model.default(at(directory), o));
+  };
+
   const body = (sessionID: string, { text, attachments, delivery }: Input) => ({
     sessionID,
     text,
@@ -90,6 +96,7 @@ export function createV2Backend(
       }),
 
     async agents(directory) {
+      await loaded(directory);
       const { data } = await call("list the agents", (o) => client.agent.list(at(directory), o));
       return data.map(({ id, description, mode, hidden, model }) => ({
         id,
@@ -108,6 +115,7 @@ export function createV2Backend(
       return data ? toModel(data) : undefined;
     },
     async commands(directory) {
+      await loaded(directory);
       return (await call("list the commands", (o) => client.command.list(at(directory), o))).data;
     },
 
@@ -150,8 +158,8 @@ export function createV2Backend(
       return items.flatMap((item) => toQueued(item.id, item.time.created, item) ?? []);
     },
     async loadedDirectories() {
-      const loaded = await call("list the open directories", (o) => client.debug.location.list(o));
-      return loaded.map(({ directory }) => directory);
+      const open = await call("list the open directories", (o) => client.debug.location.list(o));
+      return open.map(({ directory }) => directory);
     },
     async requests(directory) {
       const [forms, permissions] = await call("ask what is pending", (o) =>

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Core } from "../../core";
 import type { InterviewStart } from "../../interview/start";
-import { chooseAgent, listAgents } from "../../work/agents";
+import { chooseAgent } from "../../work/agents";
 import { pickWithPrompt, type ActionRow } from "../prompt-picker";
 import { pickAgent } from "../start/launch-picker";
 import { pickFolder } from "../start/place-picker";
@@ -27,7 +27,7 @@ export async function pickInterview({
   const directory = await pickFolder();
   if (directory === undefined) return undefined;
   const key = ideaKey(directory);
-  const agents = service.ensure().then((backend) => listAgents(backend, directory));
+  const agents = service.ensure().then((backend) => backend.agents(directory));
   const agentName = async (): Promise<string> =>
     launcher.agentName(drafts.get(key).agent, undefined) ?? chooseAgent(await agents, undefined).id;
 

@@ -8,7 +8,7 @@ import { titleOf, type Session } from "../../model/session";
 import type { Store } from "../../model/store";
 import { stringAt } from "../../model/tool-call";
 import { turnsOf } from "../../model/turns";
-import { chooseAgent, listAgents, selectable } from "../../work/agents";
+import { chooseAgent, selectable } from "../../work/agents";
 import type { Catalog, Subject, View } from "../../webview/protocol";
 
 type Facts = Omit<View, "hasOlder" | "sending" | "failure">;
@@ -127,7 +127,7 @@ export async function readCatalog(
 ): Promise<Catalog> {
   const backend = service.current();
   // The agents are listed once the directory is loaded, and only then are the commands complete.
-  const agents = await listAgents(backend, directory);
+  const agents = await backend.agents(directory);
   const [models, commands, model, newest] = await Promise.all([
     backend.models(directory),
     backend.commands(directory),

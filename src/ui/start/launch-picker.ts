@@ -4,7 +4,7 @@ import type { Core } from "../../core";
 import type { Agent } from "../../model/backend";
 import { listFacts, oneLine } from "../../model/format";
 import { titleOf, type Session } from "../../model/session";
-import { chooseAgent, listAgents, selectable } from "../../work/agents";
+import { chooseAgent, selectable } from "../../work/agents";
 import { newWorkKey } from "../../work/drafts";
 import type { Launch } from "../../work/launch";
 import { pickWithPrompt, type ActionRow } from "../prompt-picker";
@@ -28,7 +28,7 @@ export async function readProspect(
 ): Promise<Prospect> {
   const backend = await service.ensure();
   const [agents, earlier] = await Promise.all([
-    listAgents(backend, agentsAt),
+    backend.agents(agentsAt),
     launcher.newestRoot(backend, directory),
   ]);
   return { agents, earlier };

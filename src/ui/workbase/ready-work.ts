@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { readReady } from "../../agency/graph";
 import type { Core } from "../../core";
 import { listFacts, plural } from "../../model/format";
-import { chooseAgent, listAgents } from "../../work/agents";
+import { chooseAgent } from "../../work/agents";
 import type { Board } from "../../work/board";
 import { blocked } from "../../work/refusals";
 import { succeeded, type Result } from "../../work/result";
@@ -83,7 +83,7 @@ async function pick(core: Core, row: unknown): Promise<Batch | undefined> {
   try {
     const [ready, agents] = await Promise.all([
       readyIn(core, board),
-      core.service.ensure().then((backend) => listAgents(backend, root)),
+      core.service.ensure().then((backend) => backend.agents(root)),
     ]);
     let agent = core.launcher.agentName(undefined, undefined) ?? chooseAgent(agents, undefined).id;
     const show = (ticked: readonly ItemRow[]): void => {
