@@ -19,12 +19,30 @@ const server = spawn(command, args, {
   windowsVerbatimArguments: process.env.AGENCY_VERBATIM === "1",
 });
 
+/** OpenCode gives each shell command a process group of its own. */
+const groups = new Set([server.pid]);
+
+function findGroups() {
+  const { stdout } = spawnSync("ps", ["-A", "-o", "pid=,ppid=,pgid="], { encoding: "utf8" });
+  const rows = (stdout ?? "").split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const family = new Set([server.pid]);
+  // A set's iteration takes in what is added meanwhile.
+  for (const member of family) {
+    for (const [pid, , group] of rows.filter(([, parent]) => parent === member)) {
+      family.add(pid);
+      if (group === pid) groups.add(group);
+    }
+  }
+}
+
 function signal(name) {
-  try {
-    if (windows) spawnSync("taskkill", ["/pid", String(server.pid), "/t", "/f"]);
-    else process.kill(-server.pid, name);
-  } catch {
-    // It has ended already.
+  if (windows) return void spawnSync("taskkill", ["/pid", String(server.pid), "/t", "/f"]);
+  for (const group of groups) {
+    try {
+      process.kill(-group, name);
+    } catch {
+      // It has ended already.
+    }
   }
 }
 
@@ -35,6 +53,7 @@ function finish(code) {
 }
 
 function stop() {
+  if (!windows) findGroups();
   signal("SIGTERM");
   setTimeout(finish, 2000);
 }

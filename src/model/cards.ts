@@ -87,7 +87,12 @@ function childCard(
   const until = (turn.to === undefined ? undefined : outline[turn.to]?.created) ?? Infinity;
   const cards = nested.filter(({ created }) => created >= started && created < until);
   const whole = turn.from === 0 && turn.to === undefined;
-  const progress = turnProgress(parent, child, turn, messages);
+  // A plugin can make a child and then fail to start it.
+  const reason =
+    steps.length === 0 && !child.running && child.outlined ? call?.complaint : undefined;
+  const progress: Progress = reason
+    ? { state: "failed", reason, ended: call?.tool.ended }
+    : turnProgress(parent, child, turn, messages);
   const waiting = cards.some(({ state }) => state === "waiting");
   return {
     ...progress,

@@ -7,8 +7,8 @@ export interface Delegation {
   readonly description?: string;
   readonly prompt?: string;
   readonly childId?: string;
-  /** A session that its output names. Output can name any session, or one that does not exist. */
-  readonly mentionedId?: string;
+  /** The sessions that its output and its input name, which can be any, or none that exists. */
+  readonly candidates: readonly string[];
   /** Why it failed, for the tools that report a failure as ordinary output. */
   readonly complaint?: string;
   readonly background: boolean;
@@ -96,8 +96,10 @@ export function delegationOf({ name, input, metadata }: ToolPart): Delegation | 
       agent: format.agent.map((key) => stringAt(input, key)).find(Boolean),
       description: stringAt(input, "description"),
       prompt: stringAt(input, "prompt"),
-      childId: sessionIn(metadata, childKeys) ?? sessionIn(input, format.child),
-      mentionedId: stringAt(metadata, "mentioned"),
+      childId: sessionIn(metadata, childKeys),
+      candidates: [stringAt(metadata, "mentioned"), sessionIn(input, format.child)].filter(
+        (id) => id !== undefined,
+      ),
       complaint: stringAt(metadata, "complaint"),
       background:
         format.background === true || format.background.some((key) => input[key] === true),

@@ -67,7 +67,7 @@ const likenesses: Likeness[] = [
 /** A plugin can queue a background task, whose child then comes after the call has ended. */
 function couldHaveMade(call: Link, { session }: SessionRecord): boolean {
   const { ended = Infinity } = call.tool;
-  const queues = call.background && !call.verbatim && !call.complaint;
+  const queues = call.background && !call.verbatim && !call.complaint && !call.tool.error;
   return session.created >= call.since && (queues || session.created <= ended);
 }
 
@@ -83,10 +83,7 @@ export function linkChildren(
     id !== undefined && !!store.get(id) && !store.family(id).includes(parent);
   const links = callsOf(parent).map((call) => ({
     ...call,
-    childId:
-      call.childId ??
-      memory?.[call.id] ??
-      (isChild(call.mentionedId) ? call.mentionedId : undefined),
+    childId: call.childId ?? memory?.[call.id] ?? call.candidates.find(isChild),
   }));
   const claimed = new Set(links.map(({ childId }) => childId));
   const unclaimed = store

@@ -39,6 +39,8 @@ export interface Session {
   /** The `idleAt` that the user last saw. */
   readonly viewedAt?: number;
   readonly archived: boolean;
+  /** Why it takes no input from this window, if it runs where its requests cannot be seen. */
+  readonly unreachable?: string;
   /** The first message of the turns that are undone. The next prompt deletes them. */
   readonly undoneFrom?: string;
 }

@@ -20,7 +20,8 @@ export class Connection implements Service {
   readonly sync: Sync;
 
   private source: Source;
-  private link?: { readonly backend: Backend; readonly abort: AbortController };
+  private backend?: Backend;
+  private stream?: AbortController;
   private starting?: Promise<Backend>;
   private retry?: NodeJS.Timeout;
   private poll?: NodeJS.Timeout;
@@ -50,7 +51,7 @@ export class Connection implements Service {
   }
 
   current(): Backend {
-    if (this.link) return this.link.backend;
+    if (this.backend) return this.backend;
     const { health } = this.options.store;
     if (health.state === "missing" || health.state === "unsupported") {
       throw new Problem(health.reason, { remedy: "install-opencode" });
@@ -61,7 +62,7 @@ export class Connection implements Service {
   }
 
   async ensure(): Promise<Backend> {
-    if (this.link) return this.link.backend;
+    if (this.backend) return this.backend;
     return (this.starting ??= this.start().finally(() => (this.starting = undefined)));
   }
 
@@ -71,7 +72,7 @@ export class Connection implements Service {
 
   /** For moments when the picture may be out of date, such as the window regaining focus. */
   async refresh(thorough = false): Promise<void> {
-    if (!this.link) return this.connect();
+    if (!this.backend) return this.connect();
     await this.sync.reconcile(thorough).catch((error: unknown) => this.readFailed(error));
   }
 
@@ -94,15 +95,15 @@ export class Connection implements Service {
   private leave(): void {
     this.stopWaiting();
     clearTimeout(this.poll);
-    this.link?.abort.abort();
-    this.link = this.poll = undefined;
+    this.stream?.abort();
+    this.backend = this.poll = undefined;
     this.source.dispose();
   }
 
   private async start(): Promise<Backend> {
     await this.connect();
     // One that is there and does not answer is not helped by starting another.
-    if (this.link || this.unresponsive) return this.current();
+    if (this.backend || this.unresponsive) return this.current();
     try {
       await this.source.start();
     } finally {
@@ -113,24 +114,24 @@ export class Connection implements Service {
 
   private async attach(): Promise<void> {
     clearTimeout(this.retry);
-    if (this.link || this.disposed) return;
+    if (this.backend || this.disposed) return;
     const { source } = this;
     // Watched before it is looked for, so that a service which starts in between is not missed.
     this.watch ??= source.watch?.(() => this.sighted());
     const found = await source.attach();
-    if (source !== this.source) return;
+    if (source !== this.source || this.disposed) return;
     this.unresponsive = "state" in found && found.state === "disconnected";
     if ("state" in found) return this.down(found);
     await new Promise<void>((opened) => void this.listen(found, opened).finally(opened));
   }
 
   private async listen(backend: Backend, opened: () => void): Promise<void> {
-    const { source, options } = this;
-    const abort = new AbortController();
+    const { options } = this;
+    const abort = (this.stream = new AbortController());
     const onOpen = (): void => {
-      if (this.disposed || source !== this.source) return abort.abort();
+      if (abort.signal.aborted) return;
       this.stopWaiting();
-      this.link = { backend, abort };
+      this.backend = backend;
       this.failures = this.triesLeft = 0;
       this.everConnected = true;
       const { version, limits } = backend;
@@ -145,7 +146,7 @@ export class Connection implements Service {
       if (!abort.signal.aborted) options.log(`The event stream failed: ${messageOf(error)}`);
     }
     if (abort.signal.aborted) return;
-    this.link = undefined;
+    this.backend = undefined;
     this.down({ state: "disconnected", reason: "The connection was lost. Trying again…" });
   }
 
@@ -173,7 +174,7 @@ export class Connection implements Service {
   }
 
   private readFailed(error: unknown): void {
-    if (!this.link) return;
+    if (!this.backend) return;
     this.options.log(messageOf(error));
     this.schedulePoll();
   }
@@ -183,7 +184,7 @@ export class Connection implements Service {
     if (this.disposed) return;
     this.poll ??= setTimeout(() => {
       this.poll = undefined;
-      if (this.link) void this.refresh();
+      if (this.backend) void this.refresh();
     }, reconcileEvery);
   }
 }

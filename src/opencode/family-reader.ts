@@ -52,7 +52,7 @@ export class FamilyReader {
     return store
       .family(this.rootId)
       .flatMap(callsOf)
-      .flatMap(({ childId, mentionedId }) => childId ?? mentionedId ?? [])
+      .flatMap(({ childId, candidates }) => childId ?? candidates)
       .filter((id) => !store.get(id)?.outlined && !store.isDeleted(id));
   }
 

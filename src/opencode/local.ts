@@ -35,7 +35,7 @@ export class LocalSource implements Source {
         {
           notes,
           limits: { lifetime },
-          setEnvironment: (id, env) => server.setEnvironment(id, env),
+          server,
         },
       );
     }

@@ -103,7 +103,7 @@ export class RemoteSource implements Source {
     const environment =
       generation === 1
         ? `An OpenCode 1 server attached by URL cannot be given an environment, ${lost}.`
-        : `The environment is not sent to a server attached by URL, ${lost}. agency.sendEnvironment sends it.`;
+        : `The environment is not sent to a server attached by URL, ${lost}. Add its URL to agency.sendEnvironmentTo to send it.`;
     return {
       ...((generation === 1 || !this.options.sendEnvironment) && { environment }),
       ...(!isLoopback(url) && {

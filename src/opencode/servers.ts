@@ -9,7 +9,7 @@ import { Notes } from "./v1/notes";
 export interface ServerSettings {
   readonly opencodePath?: string;
   readonly serverUrl?: string;
-  readonly sendEnvironment?: boolean;
+  readonly sendEnvironmentTo?: readonly string[];
 }
 
 export interface ServersOptions {
@@ -48,16 +48,23 @@ export class Servers {
   }
 
   private choice(): string {
-    const { serverUrl, sendEnvironment, opencodePath } = this.options.settings();
-    return JSON.stringify(serverUrl?.trim() ? [serverUrl, !!sendEnvironment] : opencodePath || "");
+    const { serverUrl, opencodePath } = this.options.settings();
+    return JSON.stringify(
+      serverUrl?.trim() ? [serverUrl, this.sendsEnvironment()] : opencodePath || "",
+    );
+  }
+
+  private sendsEnvironment(): boolean {
+    const { serverUrl = "", sendEnvironmentTo } = this.options.settings();
+    const origin = URL.parse(serverUrl)?.origin;
+    return [sendEnvironmentTo ?? []].flat().some((url) => URL.parse(url)?.origin === origin);
   }
 
   private create(): Source {
     const { options, notes } = this;
-    const { serverUrl = "", sendEnvironment = false } = options.settings();
-    const url = serverUrl.trim();
+    const url = options.settings().serverUrl?.trim();
     return url
-      ? new RemoteSource({ ...options, notes, url, sendEnvironment })
+      ? new RemoteSource({ ...options, notes, url, sendEnvironment: this.sendsEnvironment() })
       : new LocalSource({ ...options, notes });
   }
 }

@@ -242,9 +242,10 @@ export class Sync {
       );
       const taken = matches.slice(0, this.wanted - found);
       const sessions = [...taken, ...near.filter(() => neighbours++ < this.wanted)];
-      for (const { id, updated, idleAt } of sessions) {
-        const before = store.get(id)?.session;
-        if (before?.updated !== updated || before.idleAt !== idleAt) changed.add(id);
+      for (const session of sessions) {
+        const before = store.get(session.id)?.session;
+        const ended = "idleAt" in session && before?.idleAt !== session.idleAt;
+        if (ended || before?.updated !== session.updated) changed.add(session.id);
       }
       store.applySnapshot({ asOf, sessions, running });
       found += taken.length;

@@ -111,6 +111,7 @@ export class Door {
     if (session.parentId) {
       throw new Problem("This session belongs to a sub-agent. Send your message to its parent.");
     }
+    if (session.unreachable) throw blocked(session.unreachable);
     const agents = await unlessMissing(backend.agents(session.directory));
     // OpenCode goes on answering for a directory that it has loaded.
     if (!agents || !(backend.limits.files ?? (await canonicalDirectory(session.directory)))) {

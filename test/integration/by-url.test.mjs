@@ -11,7 +11,7 @@ test.each(["2.2.5", "1.19.5"])(
   async (version) => {
     const box = await ownSandbox({ version });
     const server = await serve(box, { password: "open sesame" });
-    const settings = { serverUrl: `${server.url}/` };
+    const settings = { serverUrl: `${server.url}/`, sendEnvironmentTo: ["http://127.0.0.1:1"] };
     const window = await openWindow(box, { settings, env: { WHO: "editor" } });
     expect(await window.launch({ prompt: "x" })).toMatchObject({
       status: "failed",
@@ -33,7 +33,7 @@ test.each(["2.2.5", "1.19.5"])(
       version,
       limits: { environment: expect.stringContaining("identity") },
     });
-    settings.sendEnvironment = true;
+    settings.sendEnvironmentTo = [server.url];
     await window.reconfigure();
     expect(await whose("Whose shell, now?")).toBe(isV1(version) ? "server" : "editor");
     await expect.poll(() => window.tasks.list().length).toBe(2);

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
@@ -137,6 +138,38 @@ test("todos are shown, and open ones get one reminder unless the agent asks some
   ]);
 });
 
+test("sessions in two directories stay running through a refresh", async () => {
+  const turn = held();
+  box.model.script("Side by side", turn);
+  const directories = [w.folder, box.folder(`${basename(w.folder)}/below`)];
+  const ids = await Promise.all(
+    directories.map((directory) => w.start("Side by side", { directory })),
+  );
+  for (const id of ids) await w.reaches(id, "running");
+  await w.service.refresh();
+  expect(ids.map((id) => w.tasks.get(id).state)).toEqual(["running", "running"]);
+  turn.release();
+});
+
+test("a session that another window's server runs shows as running, and takes no input here", async () => {
+  box.model.script("Asked over there", { tools: [call.question("Where?", ["There"])] });
+  const id = await w.start("Asked over there");
+  await w.reaches(id, "waiting");
+  const other = await w.another({ storage: undefined });
+  await other.sessions.load(id);
+  await other.reaches(id, "running");
+  const refusal = { status: "blocked", message: expect.stringContaining("another window") };
+  expect([
+    await other.outbox.sendText({ sessionId: id, text: "Over it" }),
+    await other.sessions.stop(id),
+  ]).toMatchObject([refusal, refusal]);
+  await w.sessions.stop(id);
+  await other.service.refresh();
+  await other.reaches(id, "stopped");
+  other.dispose();
+  await expect.poll(() => processesOf(box, "supervisor")).toHaveLength(1);
+});
+
 test("a killed server leaves its work stopped, the next work starts another, and that ends with the window", async () => {
   box.model.script("Cut short", { tools: [call.question("Still there?", ["Yes"])] });
   const id = await w.start("Cut short");
@@ -145,9 +178,12 @@ test("a killed server leaves its work stopped, the next work starts another, and
   const scratch = /supervisor\.mjs (\S+)/.exec(supervisor.command)[1];
   process.kill(server.pid, "SIGKILL");
   await expect.poll(() => w.store.health.state).toBe("disconnected");
+  box.model.script("Anew", { tools: [call.shell(`sh -c "sleep 600; echo ${box.home}"`)] });
   await w.start("Anew");
+  await expect.poll(() => processesOf(box, "sleep 600")).not.toEqual([]);
   await w.reaches(id, "stopped");
   w.dispose();
   await expect.poll(() => processesOf(box, "serve")).toEqual([]);
+  await expect.poll(() => processesOf(box, "sleep 600")).toEqual([]);
   expect(() => readdirSync(scratch)).toThrow(/ENOENT/);
 });

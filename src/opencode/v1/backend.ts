@@ -4,7 +4,7 @@ import type { Change } from "../../model/change";
 import type { RecordedChange } from "../../model/file-change";
 import { joinChanges } from "../../model/join-changes";
 import { Listeners } from "../../model/listeners";
-import { ServiceError } from "../../model/problem";
+import { Problem, ServiceError } from "../../model/problem";
 import type { Reply, Request } from "../../model/request";
 import type { Mark, Session } from "../../model/session";
 import { stringAt } from "../../model/tool-call";
@@ -16,13 +16,14 @@ import { toChanges } from "./events";
 import type { Notes } from "./notes";
 import { Reader } from "./reader";
 import { Sender } from "./sender";
+import type { OwnServer } from "./server";
 import { fromAnswer, markFor, toModelId } from "./translate";
 
 export interface V1Options {
   readonly notes: Notes;
   readonly limits: Limits;
-  /** Only a server of our own has the plugin that this needs. */
-  readonly setEnvironment?: Backend["setEnvironment"];
+  /** Absent for a server attached by URL. */
+  readonly server?: OwnServer;
 }
 
 function limitsOf(version: string): Limits {
@@ -36,14 +37,14 @@ function limitsOf(version: string): Limits {
 }
 
 export function createV1Backend(address: Address, options: V1Options): Backend {
-  const { notes, setEnvironment } = options;
+  const { notes, server } = options;
   const api = new Api(address);
   const { client } = api;
   const { session: sessions } = client;
-  const reader = new Reader(api, notes);
-  const sender = new Sender(api, reader, notes);
   /** What changes in our notes is in no event of the server's. */
   const ownChanges = new Listeners<[Change]>();
+  const reader = new Reader(api, notes, server?.owner, (change) => ownChanges.tell(change));
+  const sender = new Sender(api, reader, notes, server?.owner);
 
   /** A request that addresses one session. */
   async function ask<T>(
@@ -115,7 +116,7 @@ export function createV1Backend(address: Address, options: V1Options): Backend {
         for await (const { directory, payload } of stream) {
           onActivity();
           if (payload.type === "server.connected") onOpen();
-          if (payload.type === "session.status") reader.busy.add(directory);
+          if (payload.type === "session.status") reader.stirred(directory);
           for (const change of toChanges(payload, reader)) onChange(change);
         }
       }).finally(() => own.dispose());
@@ -145,10 +146,7 @@ export function createV1Backend(address: Address, options: V1Options): Backend {
     },
 
     roots: (query) => reader.roots(query),
-    async children(parentId) {
-      const all = await ask("list sub-agents", parentId, (at, o) => sessions.children(at, o));
-      return all.map((info) => reader.session(info));
-    },
+    children: (parentId) => reader.children(parentId),
     session: (sessionId) => reader.whole(sessionId),
     running: (directory) => reader.running(directory),
     messages: (sessionId, limit, cursor) => reader.messages(sessionId, limit, cursor),
@@ -205,13 +203,16 @@ export function createV1Backend(address: Address, options: V1Options): Backend {
       await ask("delete the session", sessionId, (at, o) => sessions.delete(at, o));
     },
 
-    setEnvironment: async (sessionId, variables) => setEnvironment?.(sessionId, variables),
+    setEnvironment: async (sessionId, variables) => server?.setEnvironment(sessionId, variables),
     selectAgent: (sessionId, agent) => pick(sessionId, "agent", agent),
     selectModel: (sessionId, model) => pick(sessionId, "model", model),
     submit: (sessionId, input) => sender.prompt(sessionId, input),
     submitCommand: (sessionId, name, input) => sender.command(sessionId, name, input),
     async interrupt(sessionId) {
+      const { unreachable } = await reader.whole(sessionId);
+      if (unreachable) throw new Problem(unreachable, { blocked: true });
       await ask("stop the session", sessionId, (at, o) => sessions.abort(at, o));
+      await reader.abandonRequests(sessionId);
     },
     async undo(sessionId, messageID) {
       await ask("restore the files", sessionId, (at, o) =>

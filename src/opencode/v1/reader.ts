@@ -1,5 +1,6 @@
 import type * as V1 from "@opencode-ai/sdk/v2/client";
 import type { Page, RootQuery } from "../../model/backend";
+import type { Change } from "../../model/change";
 import type { Message } from "../../model/message";
 import { unlessMissing } from "../../model/problem";
 import type { Request } from "../../model/request";
@@ -7,23 +8,28 @@ import type { Session } from "../../model/session";
 import type { Api } from "./api";
 import { toRetry, type Hearing, type Run } from "./events";
 import type { Notes } from "./notes";
+import { inAnotherWindow, runsElsewhere, type Owner } from "./owner";
 import { endAfter, toMessages, toModelId, toPermission, toQuestion, toSession } from "./translate";
 import type { Stored } from "./translate";
 
 /** Reads V1 as the model wants it. Most of V1's routes answer for one directory only. */
 export class Reader implements Hearing {
-  /** The directories in which something may be running. */
-  readonly busy = new Set<string>();
   /** Sessions whose prompt is on its way, which V1 does not call busy yet. */
   readonly starting = new Set<string>();
 
   private readonly directories = new Map<string, string>();
+  /** The directories in which something may be running, each with a token of the latest such sign. */
+  private readonly busy = new Map<string, object>();
+  /** Sessions that the server of another window is running. */
+  private readonly elsewhere = new Set<string>();
   private readonly abandoned = new Set<string>();
   private readonly runs = new Map<string, Run>();
 
   constructor(
     private readonly api: Api,
     private readonly notes: Notes,
+    private readonly owner: Owner | undefined,
+    private readonly tell: (change: Change) => void,
   ) {}
 
   session(info: V1.Session): Session {
@@ -36,6 +42,10 @@ export class Reader implements Hearing {
     const run = this.runs.get(sessionId) ?? { reasoning: new Set<string>() };
     this.runs.set(sessionId, run);
     return run;
+  }
+
+  stirred(directory: string): void {
+    this.busy.set(directory, {});
   }
 
   /** The parameters that address a session. */
@@ -56,13 +66,20 @@ export class Reader implements Hearing {
   /** The session, with what its last messages tell of its agent, its model and its latest run. */
   async whole(sessionId: string): Promise<Session> {
     const session = this.session(await this.info(sessionId));
-    const { last, prompt } = await this.tail(sessionId);
+    const { last, prompt, asked } = await this.tail(sessionId);
     const { agent, model } = this.notes.of(sessionId);
     const picked = (pick: typeof agent) =>
       pick?.after === last?.info.id ? pick?.value : undefined;
     const end = this.finish(sessionId, last ? [last] : []).findLast((it) => it.kind === "idle");
+    const foreign = runsElsewhere(asked, this.owner) || this.elsewhere.has(session.parentId ?? "");
+    const elsewhere = foreign && last !== undefined && !end;
+    if (elsewhere !== this.elsewhere.has(sessionId)) {
+      this.elsewhere[elsewhere ? "add" : "delete"](sessionId);
+      this.tell({ type: "facts", sessionId, facts: {}, running: elsewhere });
+    }
     return {
       ...session,
+      unreachable: elsewhere ? inAnotherWindow : undefined,
       agent: picked(agent) ?? prompt?.agent ?? session.agent,
       model: picked(model) ?? (prompt && toModelId(prompt.model)),
       busyAt: prompt?.time.created,
@@ -72,11 +89,27 @@ export class Reader implements Hearing {
   }
 
   /** The last message, and the prompt that it is or answers. */
-  async tail(sessionId: string): Promise<{ last?: Stored; prompt?: V1.UserMessage }> {
+  async tail(
+    sessionId: string,
+  ): Promise<{ last?: Stored; asked?: Stored; prompt?: V1.UserMessage }> {
     const [last] = (await this.stored(sessionId, 1)).data;
     const asked =
       last?.info.role === "assistant" ? await this.one(sessionId, last.info.parentID) : last;
-    return { last, prompt: asked?.info.role === "user" ? asked.info : undefined };
+    return { last, asked, prompt: asked?.info.role === "user" ? asked.info : undefined };
+  }
+
+  async children(parentId: string): Promise<Session[]> {
+    const where = await this.at(parentId);
+    const all = await this.api.data("list sub-agents", (o) =>
+      this.api.client.session.children(where, o),
+    );
+    const mayRunElsewhere = (id: string): boolean =>
+      [parentId, id].some((it) => this.elsewhere.has(it));
+    return Promise.all(
+      all.map(async (info) =>
+        mayRunElsewhere(info.id) ? this.whole(info.id) : this.session(info),
+      ),
+    );
   }
 
   async roots({ limit, cursor, archived = false, ...filter }: RootQuery): Promise<Page<Session>> {
@@ -99,20 +132,10 @@ export class Reader implements Hearing {
   }
 
   async running(also?: string): Promise<Set<string>> {
-    const running = new Set(this.starting);
-    const directories = new Set(also === undefined ? this.busy : [...this.busy, also]);
-    await Promise.all(
-      [...directories].map(async (directory) => {
-        // An event that comes during the read puts it back.
-        const known = this.busy.delete(directory);
-        const statuses = await this.statuses(directory).catch((error: unknown) => {
-          if (known) this.busy.add(directory);
-          throw error;
-        });
-        for (const id of statuses) running.add(id);
-      }),
-    );
-    return running;
+    const starting = [...this.starting];
+    const directories = new Set([...this.busy.keys(), ...(also === undefined ? [] : [also])]);
+    const found = await Promise.all([...directories].map((directory) => this.statuses(directory)));
+    return new Set([...starting, ...this.elsewhere, ...found.flat()]);
   }
 
   async messages(sessionId: string, limit: number, cursor?: string): Promise<Page<Message>> {
@@ -149,6 +172,14 @@ export class Reader implements Hearing {
     return live;
   }
 
+  /** For after an abort. A request that names no call could not be told from a live one later. */
+  async abandonRequests(sessionId: string): Promise<void> {
+    const { directory } = await this.at(sessionId);
+    for (const { id, sessionId: asker } of await this.requests(directory)) {
+      if (asker === sessionId) this.abandoned.add(id);
+    }
+  }
+
   async stored(sessionId: string, limit: number, before?: string) {
     const where = { ...(await this.at(sessionId)), limit, before };
     return this.api.page("read the transcript", (o) => this.api.client.session.messages(where, o));
@@ -156,12 +187,14 @@ export class Reader implements Hearing {
 
   /** The ids of the sessions that V1 itself calls busy there. */
   async statuses(directory: string): Promise<string[]> {
+    const sign = this.busy.get(directory);
     const all = await this.api.data("ask what is running", (o) =>
       this.api.client.session.status({ directory }, o),
     );
     const busy = Object.entries(all).filter(([, { type }]) => type !== "idle");
     for (const [id, status] of busy) this.run(id).retry = toRetry(status);
-    if (busy.length > 0) this.busy.add(directory);
+    if (busy.length > 0) this.stirred(directory);
+    else if (this.busy.get(directory) === sign) this.busy.delete(directory);
     return busy.map(([id]) => id);
   }
 

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Attachment, Input } from "../../model/backend";
-import { ServiceError } from "../../model/problem";
+import { messageOf, ServiceError } from "../../model/problem";
 import { metadataKey, splitModelId } from "../metadata";
 import type { Api } from "./api";
 import type { Notes } from "./notes";
+import type { Owner } from "./owner";
 import type { Reader } from "./reader";
 import { toMessages, toModelId, type Stored } from "./translate";
 
@@ -33,6 +34,7 @@ export class Sender {
     private readonly api: Api,
     private readonly reader: Reader,
     private readonly notes: Notes,
+    private readonly owner: Owner | undefined,
   ) {}
 
   /** Resolves to the message's id. */
@@ -50,7 +52,11 @@ export class Sender {
       agent: tag.agent,
       model: model === undefined ? undefined : splitModelId(model),
       parts: [
-        { type: "text" as const, text, metadata: { [metadataKey]: tag } },
+        {
+          type: "text" as const,
+          text,
+          metadata: { [metadataKey]: { ...tag, server: this.owner } },
+        },
         ...attachments.map(toFile),
       ],
     };
@@ -76,14 +82,16 @@ export class Sender {
     const isNew = ({ info }: Stored): boolean => info.role === "user" && info.id > lastId;
     await this.follow(sessionId, isNew, () => {
       // The reply comes only when the turn has ended, so it is not waited for.
-      void this.api.client.session.command(request).then(
-        ({ response }) => {
-          if (response?.status !== 400 && response?.status !== 404) return;
-          const message = `OpenCode refused /${command}`;
-          this.reader.run(sessionId).failure ??= { message, aborted: false, at: Date.now() };
-        },
-        () => undefined,
-      );
+      this.api.client.session.command(request, { throwOnError: true }).catch((error: unknown) => {
+        const { status } = ((error as Error).cause ?? {}) as { status?: number };
+        // With no status the connection broke, which says nothing of the command.
+        if (status)
+          this.reader.run(sessionId).failure ??= {
+            message: messageOf(error),
+            aborted: false,
+            at: Date.now(),
+          };
+      });
     });
   }
 

@@ -10,6 +10,7 @@ import { pathToFileURL } from "node:url";
 import { Problem } from "../../model/problem";
 import type { Environment } from "../../process/environment";
 import { commandLine, fitToShow } from "../../process/run";
+import type { Owner } from "./owner";
 
 /** The first start after an upgrade migrates the database. */
 const startsWithin = 120_000;
@@ -60,6 +61,10 @@ export class OwnServer {
 
   get running(): boolean {
     return this.supervisor.exitCode === null && this.supervisor.signalCode === null;
+  }
+
+  get owner(): Owner {
+    return { pid: this.supervisor.pid ?? 0, folder: this.scratch };
   }
 
   setEnvironment(sessionId: string, variables: Environment): Promise<void> {

@@ -8,7 +8,7 @@ import * as z from "zod/mini";
 import { Problem } from "../../model/problem";
 import type { Environment } from "../../process/environment";
 import { homeOf } from "../../process/locate";
-import { run } from "../../process/run";
+import { isAlive, run } from "../../process/run";
 import { authorization, type Address } from "../address";
 
 const registrationSchema = z.object({
@@ -85,13 +85,5 @@ export async function startService(executable: string, env: Environment): Promis
     throw new Problem(
       `Could not start the OpenCode service: ${output.complaint} Run "opencode service start" in a terminal to see more.`,
     );
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
