@@ -48,9 +48,12 @@ function importRules(layer, allowed) {
 export default defineConfig(
   { ignores: ["dist", ".cache", "test-results"] },
   js.configs.recommended,
-  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.{mjs,cjs}"], languageOptions: { globals: globals.node } },
   // Functions passed to Playwright's `evaluate` run in the page.
-  { files: ["test/editor/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["test/editor/**", "scripts/bench/stage.mjs"],
+    languageOptions: { globals: globals.browser },
+  },
   {
     files: ["src/**/*.{ts,tsx}"],
     extends: [ts.configs.recommendedTypeChecked],

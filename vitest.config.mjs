@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { withoutGuard } from "./test/soak/guards.mjs";
 
 export default defineConfig({
   test: {
@@ -7,6 +8,7 @@ export default defineConfig({
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.mjs"] } },
       {
+        plugins: process.env.BREAK ? [withoutGuard(process.env.BREAK)] : [],
         test: {
           name: "integration",
           include: ["test/integration/**/*.test.mjs"],

@@ -18,6 +18,7 @@ import { Servers, type ServerSettings } from "./opencode/servers";
 import { cleanEnvironment } from "./process/environment";
 import { Boards } from "./work/boards";
 import { Continuation } from "./work/continuation";
+import { diagnose } from "./work/diagnostics";
 import { Door } from "./work/door";
 import { Drafts } from "./work/drafts";
 import { Environments } from "./work/environments";
@@ -168,6 +169,22 @@ export function createCore(host: Host) {
       folder,
     }),
     catchUp,
+    diagnose: (editor: Record<string, string>): Promise<string> =>
+      diagnose({
+        editor,
+        agency,
+        health: store.health,
+        server: servers.remote
+          ? `attached by URL${servers.remote.exposed ? ", over plain HTTP" : ""}`
+          : "on this machine",
+        program: () => installation.program(),
+        git: git("."),
+        folders: folders(),
+        tasks: tasks.list(),
+        agent: preferredAgent(),
+        added: Object.keys(settings().environment ?? {}),
+        env: extended(),
+      }),
     /** For when the settings or the folders have changed. */
     reconfigure(): Promise<void> {
       for (const holder of [scope, installation, agency]) holder.forget();

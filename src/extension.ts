@@ -30,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log: (message) => log.info(message),
   });
 
+  const { version } = context.extension.packageJSON as { version: string };
   const documents = new Documents();
   const server = new ServerDialogs(core, context.globalState);
   const reviews = new Reviews(core, context.workspaceState);
@@ -63,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): void {
       reviews,
       threads,
       server,
+      version,
       log,
     }),
     createStatusBar(core, panels),

@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { tools } from "../tools/index.mjs";
 import { vsixPath } from "../tools/vsix.mjs";
 import { defer, killGroup } from "./cleanup.mjs";
+import { writeFiles } from "./home.mjs";
 import { createProfile } from "./profile.mjs";
 
 const SERVER_ARGS = [
@@ -29,8 +30,11 @@ const SERVER_ENV = {
  * Starts code-server on loopback, with the packaged extension unless `vsix` is another or null.
  * Without a password it asks for none, which is for tests only.
  */
-export async function startEditor(box, { env, settings, password, vsix = vsixPath } = {}) {
-  const profile = createProfile(box.home, settings);
+export async function startEditor(
+  box,
+  { env, settings, password, trusted, extensions = {}, vsix = vsixPath } = {},
+) {
+  const profile = createProfile(box.home, settings, { trusted });
   const args = [
     tools.codeServer,
     ...profile.args,
@@ -40,6 +44,9 @@ export async function startEditor(box, { env, settings, password, vsix = vsixPat
     cwd: box.home,
     env: { ...box.env, ...(env?.PATH && { SANDBOX_PATH: env.PATH }), ...env, ...SERVER_ENV },
   };
+  // The editor takes in such folders only before it has installed anything itself.
+  for (const [name, files] of Object.entries(extensions))
+    writeFiles(join(profile.folder, "extensions", name), files);
   if (vsix) await promisify(execFile)(tools.node, [...args, "--install-extension", vsix], options);
 
   const auth = `--auth=${password ? "password" : "none"}`;
@@ -58,6 +65,7 @@ export async function startEditor(box, { env, settings, password, vsix = vsixPat
   });
   return {
     url,
+    pid: server.pid,
     configure: profile.configure,
     async stop() {
       kill();

@@ -16,7 +16,7 @@ const QUIET_SETTINGS = {
 };
 
 /** Fresh editor settings and extensions under `home`, with the arguments that select them. */
-export function createProfile(home, settings) {
+export function createProfile(home, settings, { trusted = true } = {}) {
   const folder = mkdtempSync(join(home, ".editor-"));
   const write = (name, values) => writeFiles(folder, { [name]: JSON.stringify(values, null, 2) });
   write("User/settings.json", { ...QUIET_SETTINGS, ...settings });
@@ -24,5 +24,9 @@ export function createProfile(home, settings) {
   const configure = (values) => write("Machine/settings.json", values);
   configure({});
   const args = [`--user-data-dir=${folder}`, `--extensions-dir=${join(folder, "extensions")}`];
-  return { folder, configure, args: [...args, "--disable-telemetry", "--disable-workspace-trust"] };
+  return {
+    folder,
+    configure,
+    args: [...args, "--disable-telemetry", ...(trusted ? ["--disable-workspace-trust"] : [])],
+  };
 }

@@ -75,7 +75,7 @@ async function isOpaqueOnDisk(path: string): Promise<boolean> {
 }
 
 /** Reads `diff --raw --numstat -z`: a raw record for each file, then the counts of each. */
-function parseListing(listing: string, folder: string): GitChange[] {
+export function parseListing(listing: string, folder: string): GitChange[] {
   const fields = listing.split("\0").values();
   const next = (): string => fields.next().value ?? "";
   const records = new Map<string, Omit<GitChange, "additions" | "deletions">>();

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { Problem } from "../model/problem";
+import { largest } from "../model/sizes";
 import {
   readFrontMatter,
   SpecError,
@@ -10,7 +11,6 @@ import {
 import { fingerprint, keyOf, splitSections, unclosedBlock, type Section } from "./sections";
 
 const historyHeading = "Interview history";
-const largestSpec = 1_000_000;
 
 export function isHistory(heading: string): boolean {
   return keyOf(heading) === keyOf(historyHeading);
@@ -31,7 +31,7 @@ export class Spec {
   /** Throws a `Problem` that names the line, for a file that must be left alone. */
   constructor(path: string, text: string) {
     try {
-      if (text.length > largestSpec)
+      if (text.length > largest.specCharacters)
         throw new SpecError(1, "it is larger than the 1 MB that a spec may be");
       if (text.includes("\0")) throw new SpecError(1, "it is not saved as UTF-8");
       this.bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";

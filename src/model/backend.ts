@@ -164,4 +164,6 @@ export interface Service {
   ensure(): Promise<Backend>;
   /** Reads the session's whole family into the store, and keeps it there. */
   track(sessionId: string): Promise<void>;
+  /** The same for a session that has just been created, of which there is nothing more to read. */
+  welcome(session: Session): void;
 }

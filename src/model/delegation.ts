@@ -59,6 +59,7 @@ const formats = new Map<string, Format>(
 
 const childKeys = ["sessionID", "sessionId", "session_id"];
 
+/** A `task_id` can also be a plugin's own, which is no session's. */
 function sessionIn(record: ToolPart["input"], keys: readonly string[] = []): string | undefined {
   return keys.map((key) => stringAt(record, key)).find((id) => id?.startsWith("ses_"));
 }
@@ -96,7 +97,9 @@ export function delegationOf({ name, input, metadata }: ToolPart): Delegation | 
       agent: format.agent.map((key) => stringAt(input, key)).find(Boolean),
       description: stringAt(input, "description"),
       prompt: stringAt(input, "prompt"),
-      childId: sessionIn(metadata, childKeys),
+      childId: childKeys
+        .map((key) => stringAt(metadata, key))
+        .find((id) => id && !/^pending$|\s/.test(id)),
       candidates: [stringAt(metadata, "mentioned"), sessionIn(input, format.child)].filter(
         (id) => id !== undefined,
       ),

@@ -2,10 +2,17 @@ export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+// eslint-disable-next-line no-control-regex -- terminal escapes begin with the ESC character
+const terminalEscapes = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\))/g;
+
+export function noEscapes(text: string): string {
+  return text.replace(terminalEscapes, "");
+}
+
+/** Also without control characters, or those that reverse the text around them. */
 export function oneLine(text: string, limit = 120): string {
-  const line = text
-    .slice(0, limit * 8)
-    .replace(/\s+/g, " ")
+  const line = noEscapes(text.slice(0, limit * 8))
+    .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ")
     .trim();
   return line.length > limit ? `${line.slice(0, limit - 1).toWellFormed()}…` : line;
 }

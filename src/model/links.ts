@@ -1,5 +1,5 @@
 import { delegationOf, type Delegation } from "./delegation";
-import { isOpen, toolsOf, type ToolPart } from "./message";
+import { isOpen, toolsOf, type AssistantMessage, type ToolPart } from "./message";
 import type { SessionRecord } from "./record";
 import type { Store } from "./store";
 
@@ -23,17 +23,28 @@ export function linkId(messageId: string, callId: string): string {
 }
 
 /** The session's delegating calls, with the children that the calls themselves name. */
-export function callsOf(parent: SessionRecord): Link[] {
-  return parent.outline.flatMap((message) =>
-    toolsOf(message).flatMap((tool) => {
-      const delegation = delegationOf(tool);
-      const id = linkId(message.id, tool.id);
-      if (!delegation) return [];
-      const childId = delegation.childId === parent.session.id ? undefined : delegation.childId;
-      const since = delegation.verbatim ? tool.started : message.created;
-      return [{ ...delegation, childId, since, id, messageId: message.id, tool }];
-    }),
-  );
+export function callsOf({ outline, session }: SessionRecord): Link[] {
+  return outline.flatMap((message) => {
+    if (message.kind !== "assistant") return [];
+    const calls = cache.get(message) ?? callsIn(message, session.id);
+    cache.set(message, calls);
+    return calls;
+  });
+}
+
+/** A step is replaced whenever it changes, and all but the last of a long history never do. */
+const cache = new WeakMap<AssistantMessage, Link[]>();
+
+function callsIn(step: AssistantMessage, sessionId: string): Link[] {
+  return toolsOf(step).flatMap((tool) => {
+    const delegation = delegationOf(tool);
+    if (!delegation) return [];
+    const childId = delegation.childId === sessionId ? undefined : delegation.childId;
+    const since = delegation.verbatim ? tool.started : step.created;
+    return [
+      { ...delegation, childId, since, id: linkId(step.id, tool.id), messageId: step.id, tool },
+    ];
+  });
 }
 
 type Likeness = (child: SessionRecord, call: Link) => boolean;

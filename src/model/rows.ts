@@ -2,9 +2,11 @@
 // shows is unchanged, so that only changed rows are sent and drawn.
 import type { Card } from "./card";
 import { delegationOf } from "./delegation";
+import { noEscapes } from "./format";
 import { linkId } from "./links";
 import type { AssistantMessage, Message, Notice, Part, ToolPart, UserMessage } from "./message";
 import type { Edit } from "./request";
+import { largest } from "./sizes";
 import { describeCall, editsIn, fileOf, stringAt } from "./tool-call";
 
 export interface ToolRow {
@@ -40,14 +42,15 @@ export type Row = { readonly id: string } & (
     }
 );
 
-const shownCharacters = 12_000;
-
 /** Keeps the start and the end, where commands say what they are and how they ended. */
-export function fold(text: string): string {
-  if (text.length <= shownCharacters) return text;
-  const half = shownCharacters / 2;
-  const left = (text.length - shownCharacters).toLocaleString("en");
-  return `${text.slice(0, half)}\n… ${left} more characters …\n${text.slice(-half)}`;
+export function fold(text: string, limit = largest.shownOutput): string {
+  if (text.length <= limit) return text;
+  const left = (text.length - limit).toLocaleString("en");
+  return `${text.slice(0, limit / 2)}\n… ${left} more characters …\n${text.slice(-limit / 2)}`;
+}
+
+function shown(text: string): string {
+  return noEscapes(fold(text, largest.shownText));
 }
 
 function listInputs(input: ToolPart["input"]): string {
@@ -70,7 +73,7 @@ function cached(source: object, make: () => Row[]): Row[] {
 function partRows(step: AssistantMessage, part: Part): Row[] {
   const id = linkId(step.id, part.id);
   if (part.kind !== "tool")
-    return part.text.trim() ? [{ id, kind: part.kind, text: part.text }] : [];
+    return part.text.trim() ? [{ id, kind: part.kind, text: shown(part.text) }] : [];
   if (delegationOf(part)) return [{ id, kind: "card" }];
   const { name, status, input, output, error } = part;
   return [
@@ -86,7 +89,7 @@ function partRows(step: AssistantMessage, part: Part): Row[] {
       line: typeof input.offset === "number" ? input.offset : undefined,
       input: fold(stringAt(input, "command") ?? listInputs(input)),
       output: output && fold(output),
-      folded: (output?.length ?? 0) > shownCharacters,
+      folded: (output?.length ?? 0) > largest.shownOutput,
       edits: editsIn(part.metadata).map(({ file, patch }) => ({ file, patch: fold(patch) })),
     },
   ];
@@ -96,7 +99,7 @@ function messageRows(message: Message, previous: Message | undefined): Row[] {
   const { id } = message;
   switch (message.kind) {
     case "user":
-      return [message];
+      return [{ ...message, text: shown(message.text) }];
     case "agent":
       return [{ id, kind: "notice", topic: "agent", title: `Agent changed to ${message.agent}` }];
     case "notice": {

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { oneLine } from "./format";
 
 export type Outcome = "succeeded" | "failed" | "interrupted";
 
@@ -55,5 +56,5 @@ export function ownMark(session: Session): Mark | undefined {
 }
 
 export function titleOf(session: Session): string {
-  return session.title?.trim() || "New session";
+  return oneLine(session.title ?? "", 1000) || "New session";
 }

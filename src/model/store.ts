@@ -36,6 +36,10 @@ export class Store {
     return this.deleted.has(sessionId);
   }
 
+  anyRunning(): boolean {
+    return this.records.values().some(({ running }) => running);
+  }
+
   roots(): SessionRecord[] {
     return this.children(undefined);
   }

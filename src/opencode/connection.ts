@@ -1,6 +1,7 @@
 import type { Backend, Service } from "../model/backend";
 import { coalesce } from "../model/coalesce";
 import { messageOf, Problem } from "../model/problem";
+import type { Session } from "../model/session";
 import type { Source, Unavailable } from "./source";
 import { Sync, type SyncOptions } from "./sync";
 
@@ -28,6 +29,8 @@ export class Connection implements Service {
   private watch?: { dispose(): void };
   private failures = 0;
   private triesLeft = 0;
+  /** A read has failed, and the next poll makes up for it. */
+  private behind = false;
   private unresponsive = false;
   private everConnected = false;
   private disposed = false;
@@ -44,9 +47,9 @@ export class Connection implements Service {
       onError: (error) => this.readFailed(error),
     });
     store.subscribe((notification) => {
-      if (notification.kind === "session" && store.get(notification.sessionId)?.running) {
-        this.schedulePoll();
-      }
+      if (notification.kind !== "session") return;
+      if (store.get(notification.sessionId)?.running) this.schedulePoll();
+      else if (this.poll && !this.behind && !store.anyRunning()) this.stopPolling();
     });
   }
 
@@ -68,6 +71,10 @@ export class Connection implements Service {
 
   track(sessionId: string): Promise<void> {
     return this.sync.track(sessionId);
+  }
+
+  welcome(session: Session): void {
+    this.sync.welcome(session);
   }
 
   /** For moments when the picture may be out of date, such as the window regaining focus. */
@@ -94,9 +101,9 @@ export class Connection implements Service {
 
   private leave(): void {
     this.stopWaiting();
-    clearTimeout(this.poll);
+    this.stopPolling();
     this.stream?.abort();
-    this.backend = this.poll = undefined;
+    this.backend = undefined;
     this.source.dispose();
   }
 
@@ -147,6 +154,7 @@ export class Connection implements Service {
     }
     if (abort.signal.aborted) return;
     this.backend = undefined;
+    this.stopPolling();
     this.down({ state: "disconnected", reason: "The connection was lost. Trying again…" });
   }
 
@@ -176,15 +184,23 @@ export class Connection implements Service {
   private readFailed(error: unknown): void {
     if (!this.backend) return;
     this.options.log(messageOf(error));
+    this.behind = true;
     this.schedulePoll();
+  }
+
+  private stopPolling(): void {
+    clearTimeout(this.poll);
+    this.poll = undefined;
+    this.behind = false;
   }
 
   /** A reconcile reads the running sessions, which schedules the next. At rest there is no timer. */
   private schedulePoll(): void {
     if (this.disposed) return;
     this.poll ??= setTimeout(() => {
-      this.poll = undefined;
-      if (this.backend) void this.refresh();
+      const { behind } = this;
+      this.stopPolling();
+      if (this.backend) void this.refresh(behind);
     }, reconcileEvery);
   }
 }

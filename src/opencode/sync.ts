@@ -33,6 +33,8 @@ export class Sync {
   private readonly tracked = new Set<string>();
   /** Sessions that were looked up and are not this window's, or are being looked up. */
   private readonly foreign = new Set<string>();
+  /** Those of them that we turned out to have created ourselves. */
+  private readonly welcomed = new Set<string>();
   private readonly listeners = new Listeners();
   private wanted = rootsPerPage;
   private thorough = false;
@@ -73,6 +75,12 @@ export class Sync {
       );
     this.tracked.add(root.id);
     await this.read(root.id);
+  }
+
+  welcome(session: Session): void {
+    this.tracked.add(session.id);
+    if (this.foreign.has(session.id)) this.welcomed.add(session.id);
+    this.store.apply({ type: "created", sessionId: session.id, session });
   }
 
   isTracked(rootId: string): boolean {
@@ -156,12 +164,13 @@ export class Sync {
     try {
       const root = await findRoot(this.options.backend(), this.store, sessionId);
       ours = root !== undefined && (await this.belongs(root));
-      if (!root || !ours) return;
+      if (!root || !ours || this.welcomed.has(sessionId)) return;
       // The first read makes the session known. Events that came during it had nowhere to go.
       await this.read(root.id);
       await this.read(root.id);
     } finally {
       if (ours) this.foreign.delete(sessionId);
+      this.welcomed.delete(sessionId);
     }
   }
 

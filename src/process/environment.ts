@@ -38,9 +38,15 @@ export function appendToPath(
   return { ...environment, [key]: [...present, ...added].join(delimiter) };
 }
 
-/** Takes secrets out of another program's output before it is shown. */
+/** Paths and locale settings are what an error message is made of, and are no secrets. */
+const harmless = /^([\\/~]|[a-z]:[\\/])|^[a-z]{2}_[A-Z]{2}\b/i;
+
+/** Takes out of another program's output what is named like a secret, and any other long value. */
 export function redact(text: string, environment: Environment): string {
   return Object.entries(environment)
-    .filter(([name, value]) => secretName.test(name) && value.length >= 6)
+    .filter(([name, value]) =>
+      secretName.test(name) ? value.length >= 6 : value.length >= 16 && !harmless.test(value),
+    )
+    .sort(([, a], [, b]) => b.length - a.length)
     .reduce((safe, [name, value]) => safe.replaceAll(value, () => `<${name}>`), text);
 }

@@ -15,7 +15,7 @@ import type { Documents } from "./documents";
 import { interviewCommands } from "./interview/interview-commands";
 import type { Panels } from "./panel/panels";
 import { commandOf } from "./panel/view";
-import { report } from "./report";
+import { report, withStatus } from "./report";
 import { pickAnswer, pickPermission, pickRequest } from "./request-picker";
 import { changeCommands } from "./review/change-commands";
 import { commentCommands } from "./review/comment-commands";
@@ -45,6 +45,8 @@ export interface Views {
   readonly reviews: Reviews;
   readonly threads: Threads;
   readonly server: ServerDialogs;
+  /** The extension's own. */
+  readonly version: string;
   readonly log: vscode.LogOutputChannel;
 }
 
@@ -147,6 +149,16 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
       })) ?? tree.filter;
   }
 
+  async function showDiagnostics(): Promise<void> {
+    const { appName, remoteName = "local" } = vscode.env;
+    const editor = {
+      Extension: views.version,
+      Editor: `${appName} ${vscode.version}, ${remoteName}`,
+    };
+    const text = await withStatus("Diagnostics", () => core.diagnose(editor));
+    await documents.showText("Agency diagnostics.txt", text);
+  }
+
   const commands: Record<string, Command> = {
     "agency.startWork"(argument) {
       if (isArgument(argument))
@@ -170,6 +182,7 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
     "agency.connect": () => server.connect(),
     "agency.connectModel": () => connectModel(core),
     "agency.showMenu": () => showMenu(core, currentTask(core, panels)),
+    "agency.showDiagnostics": showDiagnostics,
     "agency.showLog": () => log.show(),
   };
   const onSessions = { ...sessionCommands(core, panels), ...changeCommands(core, reviews) };

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { noEscapes } from "../model/format";
 import type { Remedy } from "../model/problem";
 import { succeeded, type Result } from "../work/result";
 import { noIcons, noLinks } from "./text";
@@ -42,7 +43,9 @@ export function notify(
   const cramped = message.length > 900 || message.trim().includes("\n");
   const showAll = () => vscode.commands.executeCommand("agency.showText", "Agency.txt", message);
   const all: Offers = { ...offers, ...(cramped && { "Show in Full": showAll }) };
-  void show(noLinks(message), ...Object.keys(all)).then((title) => title && all[title]?.());
+  void show(noLinks(noEscapes(message)), ...Object.keys(all)).then(
+    (title) => title && all[title]?.(),
+  );
 }
 
 /** Asks before something that publishes or destroys. Resolves to the button, if one was pressed. */
@@ -56,7 +59,7 @@ export async function confirm(
 
 /** Shows in the status bar that a job is under way. */
 export async function withStatus<T>(title: string, job: () => Promise<T>): Promise<T> {
-  const options = { location: vscode.ProgressLocation.Window, title: noIcons(title) };
+  const options = { location: vscode.ProgressLocation.Window, title: noLinks(noIcons(title)) };
   return vscode.window.withProgress(options, job);
 }
 

@@ -3,6 +3,7 @@ import { textAttachment } from "../model/attachment";
 import type { Attachment } from "../model/backend";
 import { plural } from "../model/format";
 import { Problem } from "../model/problem";
+import { refuseIfTooLarge } from "../model/sizes";
 
 /**
  * The editor's selection, or its whole file, and the problems reported there. The text is the
@@ -21,6 +22,7 @@ export function selectionContext(): Attachment[] {
   const name = range ? `${path}:${first}${last > first ? `-${last}` : ""}` : path;
   const where = range ? `lines ${first} to ${last}` : "whole";
   const code = textAttachment(name, `${document.fileName}, ${where}:\n${document.getText(range)}`);
+  refuseIfTooLarge("", [code]);
 
   const problems = vscode.languages
     .getDiagnostics(document.uri)

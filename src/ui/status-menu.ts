@@ -31,6 +31,7 @@ export async function showMenu({ store, tasks }: Core, current: Task | undefined
     task && entry("$(terminal) Open in OpenCode TUI", "agency.openInTui", task),
     connected && entry("$(search) Find Session", "agency.findSession"),
     entry("$(list-tree) Show Tasks", "agency.tasks.focus"),
+    entry("$(info) Show Diagnostics", "agency.showDiagnostics"),
     entry("$(output) Show Log", "agency.showLog"),
   ].flatMap((each) => each || []);
   await (await vscode.window.showQuickPick(entries, { title: "Agency" }))?.run();

@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
 import type { Core } from "../core";
+import { oneLine } from "../model/format";
 import { ownMark, titleOf } from "../model/session";
 import type { Environment } from "../process/environment";
+import { noIcons } from "./text";
 
 /** The program is the terminal's own process, so no shell reads its arguments. */
 function openTerminal(
@@ -25,7 +27,7 @@ export async function openInTui(core: Core, sessionId: string): Promise<void> {
   const backend = core.service.current();
   const attach = backend.terminal(session);
   const executable = await core.installation.clientFor(backend.version);
-  const name = `OpenCode: ${titleOf(session)}`;
+  const name = noIcons(`OpenCode: ${oneLine(titleOf(session), 60)}`);
   openTerminal(name, executable, attach.args, { ...env, ...attach.password }, session.directory);
 }
 

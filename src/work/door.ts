@@ -7,6 +7,7 @@ import { messageOf, Problem, ServiceError, unlessMissing } from "../model/proble
 import type { SessionRecord } from "../model/record";
 import { summaryOf } from "../model/request";
 import { ownMark, type Mark, type Session } from "../model/session";
+import { refuseIfTooLarge } from "../model/sizes";
 import type { Store } from "../model/store";
 import { canonicalDirectory } from "../process/paths";
 import { chooseAgent, serviceDefault } from "./agents";
@@ -60,6 +61,7 @@ export class Door {
         if (!text.trim() && attachments.length === 0 && !command) {
           throw new Problem("The prompt is empty. Say what the agent should do.");
         }
+        refuseIfTooLarge(text, attachments);
         // Automatic input never starts a service that the user has stopped.
         const backend = follows ? this.service.current() : await this.service.ensure();
         const situation = await this.inspect(backend, submission);
@@ -106,7 +108,21 @@ export class Door {
   }
 
   /** Steps 1 and 2: the agent exists, and the service says what is pending. */
-  private async inspect(backend: Backend, { sessionId, agent }: Assignment): Promise<Situation> {
+  private async inspect(backend: Backend, assignment: Assignment): Promise<Situation> {
+    const { fresh, agent } = assignment;
+    const { session, current } = fresh
+      ? { session: fresh, current: agent }
+      : await this.check(backend, assignment);
+    const pending = await askPending(backend, this.store, session).catch((error: unknown) => {
+      throw blocked(`${messageOf(error)} Nothing is sent while that is unknown. Try again.`);
+    });
+    return { session, pending, current };
+  }
+
+  private async check(
+    backend: Backend,
+    { sessionId, agent }: Assignment,
+  ): Promise<Omit<Situation, "pending">> {
     const session = await backend.session(sessionId);
     if (session.parentId) {
       throw new Problem("This session belongs to a sub-agent. Send your message to its parent.");
@@ -120,10 +136,7 @@ export class Door {
       );
     }
     chooseAgent(agents, agent);
-    const pending = await askPending(backend, this.store, session).catch((error: unknown) => {
-      throw blocked(`${messageOf(error)} Nothing is sent while that is unknown. Try again.`);
-    });
-    return { session, pending, current: session.agent ?? serviceDefault(agents) };
+    return { session, current: session.agent ?? serviceDefault(agents) };
   }
 
   /** Steps 3 and 4: the environment, then the agent. */

@@ -5,6 +5,7 @@ import type { Attachment, Backend, Service } from "../model/backend";
 import { listFacts } from "../model/format";
 import { Problem } from "../model/problem";
 import { ownMark, type Session } from "../model/session";
+import { refuseIfTooLarge } from "../model/sizes";
 import type { Store } from "../model/store";
 import { chooseAgent, requireModel } from "./agents";
 import { destinationOf, type Destination } from "./destination";
@@ -105,6 +106,7 @@ export class Launcher {
   }
 
   private async resolve(launch: Launch): Promise<Destination> {
+    refuseIfTooLarge(launch.prompt ?? "", launch.attachments ?? []);
     const destination = await destinationOf(launch);
     const { target } = destination;
     const empty = !launch.prompt?.trim() && !launch.attachments?.length && !launch.command;
@@ -192,15 +194,19 @@ export class Launcher {
     const identity = plan && { ...plan.identity, ...(promptless && { AGENCY_PROMPT: "" }) };
     const mark = { version: 1, agent, identity } as const;
     const title = target?.place.key;
-    const { id: sessionId } = earlier ?? (await backend.create({ directory, title, model, mark }));
+    const session = earlier ?? (await backend.create({ directory, title, model, mark }));
+    const sessionId = session.id;
+    if (!earlier) service.welcome(session);
 
-    const assignment = { sessionId, agent, model, claim: { identity } };
+    // Agency takes a second to mark its unit, in which another client can reach the session.
+    const fresh = earlier || plan ? undefined : session;
+    const assignment = { sessionId, agent, model, fresh, claim: { identity } };
     const { attachments, command } = launch;
     const text = listFacts([!promptless && plan?.prompt, launch.prompt], "\n\n");
     const send = async (): Promise<Result> => {
       signal.throwIfAborted();
       const marking = target && plan && markWorking(agency, target.workbase, plan);
-      await Promise.all([service.track(sessionId), marking]);
+      await Promise.all([earlier && service.track(sessionId), marking]);
       if (promptless) return door.assign(assignment);
       watcher.report("Sending the prompt…");
       return door.admit({ ...assignment, text, attachments, command, origin: "launch", signal });
@@ -218,8 +224,10 @@ export class Launcher {
     name: string | undefined,
     launch: Launch,
   ) {
-    const agent = chooseAgent(await backend.agents(directory), name);
-    if (!launch.promptless || launch.model) await requireModel(backend, directory, launch.model);
+    const [agent] = await Promise.all([
+      backend.agents(directory).then((agents) => chooseAgent(agents, name)),
+      (!launch.promptless || launch.model) && requireModel(backend, directory, launch.model),
+    ]);
     return agent.id;
   }
 }

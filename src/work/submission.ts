@@ -1,7 +1,7 @@
 import type { Attachment } from "../model/backend";
 import type { Turn } from "../model/interview";
 import type { Delivery } from "../model/message";
-import type { Mark } from "../model/session";
+import type { Mark, Session } from "../model/session";
 
 /** Who a session is to work as. */
 export interface Assignment {
@@ -10,6 +10,8 @@ export interface Assignment {
   readonly model?: string;
   /** Makes the session ours. Without an identity it keeps the one it has. */
   readonly claim?: { readonly identity?: Mark["identity"] };
+  /** The session, if it was created for this a moment ago, with an agent that had been checked. */
+  readonly fresh?: Session;
   /** Selects the agent even if the session names it already, for when a step ran as another. */
   readonly reselect?: boolean;
 }

@@ -1,3 +1,5 @@
+import { chmodSync, existsSync } from "node:fs";
+import { join } from "node:path";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
 import { observe } from "../support/service.mjs";
 import { expect, launch, test } from "./fixtures.mjs";
@@ -40,4 +42,26 @@ test("with several folders the user picks one, and can open it without a prompt"
     /south\/src\/a.ts/,
     /north\/src\/a.ts/,
   ]);
+});
+
+test("in an untrusted folder nothing is started until it is trusted", async () => {
+  const ran = join(box.home, "ran");
+  const agency = join(box.folder("tools", { agency: `#!/bin/sh\ntouch ${ran}\n` }), "agency");
+  chmodSync(agency, 0o755);
+  const folder = box.folder("stranger", { "agency.json": '{ "version": 2 }' });
+  const settings = {
+    "agency.agencyPath": agency,
+    "security.workspace.trust.startupPrompt": "always",
+  };
+  editor = await launch(box, { folder, settings, trusted: false });
+  await editor.dialog.getByRole("button", { name: /^No, I don't trust/ }).click();
+  await editor.command("Workspaces: Manage Workspace Trust");
+  const trust = editor.page
+    .locator(".workspace-trust-editor")
+    .getByRole("button", { name: /^Trust\b/ })
+    .first();
+  await trust.waitFor();
+  expect([existsSync(ran), await editor.status.count()]).toEqual([false, 0]);
+  await trust.click();
+  await expect.poll(() => existsSync(ran)).toBe(true);
 });

@@ -18,14 +18,23 @@ const SETTINGS = {
 };
 
 /** Opens the packaged extension in a real editor, on `folder`, on several `folders`, or on none. */
-export async function launch(box, { folder, folders, settings, ...options } = {}) {
+export async function launch(box, { folder, folders, settings, prepare, ...options } = {}) {
   const editor = await startEditor(box, { ...options, settings: { ...SETTINGS, ...settings } });
   const browser = await startBrowser();
+  await prepare?.(browser.page);
   const query = new URLSearchParams(windowQuery(box, folder, folders));
-  const workbench = await openWorkbench(browser.page, `${editor.url}/?${query}`);
+  const workbench = await openWorkbench(
+    browser.page,
+    `${editor.url}/?${query}`,
+    options.vsix !== null,
+  );
   return {
     ...workbench,
     configure: editor.configure,
+    async hostPid() {
+      const listing = await box.run("ps", ["-A", "-ww", "-o", "pid=,pgid=,args="]);
+      return Number(new RegExp(`(\\d+) +${editor.pid} .*type=extensionHost`).exec(listing)[1]);
+    },
     async close() {
       await browser.stop();
       await editor.stop();

@@ -5,7 +5,7 @@ import { shopFiles } from "../../scripts/sandbox/shop.mjs";
 import { observe } from "../support/service.mjs";
 import { expect, launch, test } from "./fixtures.mjs";
 
-export function sharedEditor({ config, files, settings, repository } = {}) {
+export function sharedEditor({ config, files, settings, repository, env } = {}) {
   const s = {
     script: (...steps) => s.box.model.script(...steps),
     get panel() {
@@ -55,7 +55,7 @@ export function sharedEditor({ config, files, settings, repository } = {}) {
     s.truth = observe(s.box);
     await s.box.startService();
     s.client = await s.box.client();
-    s.editor = await launch(s.box, { folder: s.folder, settings });
+    s.editor = await launch(s.box, { folder: s.folder, settings, env });
     await s.editor.openSidebar();
   });
   test.afterEach(async () => {

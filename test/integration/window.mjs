@@ -66,7 +66,7 @@ export function sharedService(options) {
     async proxied(more) {
       const proxy = await startProxy(shared.box);
       onTestFinished(proxy.close);
-      return { proxy, window: await shared.open({ ...more, env: proxy.env }) };
+      return { proxy, window: await shared.open({ ...more, env: { ...more?.env, ...proxy.env } }) };
     },
   };
   beforeAll(async () => {

@@ -1,4 +1,9 @@
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { expect, onTestFinished, test } from "vitest";
+import { projectRoot } from "../../scripts/tools/command.mjs";
 import { appendToPath, cleanEnvironment, redact } from "../../src/process/environment";
 import { usualFolders } from "../../src/process/locate";
 import { isWithin } from "../../src/process/paths";
@@ -71,4 +76,32 @@ test("a program that cannot start, or does not end, gives a complaint", async ()
     timeout: 50,
   });
   expect(endless).toMatchObject({ ok: false, complaint: expect.stringMatching(/did not finish/) });
+});
+
+test("on Windows an npm shim in a folder with a space is found, and quoted by cross-spawn alone", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "Program Files "));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "opencode.cmd"), "@echo off\r\n");
+  // Both libraries read the platform as they load, so they get a process of their own.
+  const contents = `
+    Object.defineProperty(process, "platform", { value: "win32" });
+    const { commandLine } = require("./src/process/run");
+    require("./src/process/locate")
+      .locate("opencode", {}, process.argv[1])
+      .then((path) => console.log(JSON.stringify([path, commandLine(path, ["serve", "a b"])])));`;
+  const { outputFiles } = buildSync({
+    stdin: { contents, resolveDir: projectRoot },
+    bundle: true,
+    platform: "node",
+    write: false,
+  });
+  const options = { env: { PATHEXT: ".exe:.cmd", comspec: "cmd.exe" }, timeout: 20_000 };
+  const { stdout } = await run(
+    process.execPath,
+    ["-e", outputFiles[0].text, join(folder, "opencode")],
+    options,
+  );
+  const [path, { words, verbatim }] = JSON.parse(stdout);
+  expect([path, verbatim]).toEqual([join(folder, "opencode.cmd"), true]);
+  expect([words[0], words.at(-1)]).toEqual(["cmd.exe", `""${path}" "serve" "a b""`]);
 });

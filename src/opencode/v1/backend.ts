@@ -11,6 +11,7 @@ import { stringAt } from "../../model/tool-call";
 import type { Address } from "../address";
 import { untilSilent } from "../call";
 import { textsOf } from "../patch";
+import { staleIn, tolerantly } from "../tolerance";
 import { Api, type Options } from "./api";
 import { toChanges } from "./events";
 import type { Notes } from "./notes";
@@ -117,7 +118,12 @@ export function createV1Backend(address: Address, options: V1Options): Backend {
           onActivity();
           if (payload.type === "server.connected") onOpen();
           if (payload.type === "session.status") reader.stirred(directory);
-          for (const change of toChanges(payload, reader)) onChange(change);
+          const body = (payload as { properties?: unknown }).properties;
+          const changes = tolerantly(
+            () => toChanges(payload, reader),
+            () => staleIn(body),
+          );
+          for (const change of changes) onChange(change);
         }
       }).finally(() => own.dispose());
     },

@@ -5,6 +5,7 @@ import type { AssistantMessage, Failure, Message, Part, ToolPart } from "../../m
 import type { Answer, Edit, Permission, Question } from "../../model/request";
 import type { Mark, Outcome, Session } from "../../model/session";
 import { stringAt } from "../../model/tool-call";
+import { tolerantly } from "../tolerance";
 import { metadataKey, toMark, toTokens } from "../metadata";
 
 export interface Stored {
@@ -186,7 +187,13 @@ function toMessage({ info, parts }: Stored): Message {
 export function toMessages(stored: readonly Stored[]): Message[] {
   return stored.flatMap((entry, index) => {
     const end = stored[index + 1]?.info.role === "assistant" ? undefined : endOf(entry);
-    return end ? [toMessage(entry), end] : [toMessage(entry)];
+    const { id, time, role } = entry.info;
+    const title = `OpenCode message of type ${role}`;
+    const message = tolerantly(
+      () => toMessage(entry),
+      () => ({ kind: "notice", topic: "other", id, created: time.created, title }) as const,
+    );
+    return end ? [message, end] : [message];
   });
 }
 

@@ -10,6 +10,7 @@ import { authorization, type Address } from "../address";
 import { untilSilent } from "../call";
 import { metadataKey } from "../metadata";
 import { textsOf } from "../patch";
+import { staleIn, tolerantly } from "../tolerance";
 import { call } from "./call";
 import { toChange } from "./events";
 import {
@@ -90,7 +91,10 @@ export function createV2Backend(
       untilSilent(signal, async (watched, onActivity) => {
         for await (const event of client.event.subscribe({ signal: watched, onActivity })) {
           if (event.type === "server.connected") onOpen();
-          const change = toChange(event);
+          const change = tolerantly(
+            () => toChange(event),
+            () => staleIn((event as { data?: unknown }).data)[0],
+          );
           if (change) onChange(change);
         }
       }),

@@ -6,6 +6,7 @@ import type { Failure, Message, Notice, Part, Queued, UserMessage } from "../../
 import type { Field, Permission, Question } from "../../model/request";
 import type { Outcome, Session } from "../../model/session";
 import { editsIn, stringAt } from "../../model/tool-call";
+import { tolerantly } from "../tolerance";
 import { metadataKey, splitModelId, toMark, toTokens } from "../metadata";
 
 export function toModelId(model: V2.ModelRef): string {
@@ -30,6 +31,11 @@ export function toOutput(content: readonly V2.ToolContent1[] | readonly V2.ToolC
   return content.map((item) => (item.type === "text" ? item.text : `[${item.mime}]`)).join("\n");
 }
 
+/** One that is not known is not taken for a success. */
+function toOutcome(outcome: string): Outcome {
+  return outcome === "succeeded" || outcome === "failed" ? outcome : "interrupted";
+}
+
 export function toSession(info: V2.SessionInfo): Session {
   return {
     id: info.id,
@@ -46,7 +52,7 @@ export function toSession(info: V2.SessionInfo): Session {
     updated: info.time.updated,
     busyAt: info.time.busy,
     idleAt: info.time.idle,
-    outcome: info.outcome,
+    outcome: info.outcome && toOutcome(info.outcome),
     viewedAt: info.time.viewed,
     archived: info.time.archived !== undefined,
     undoneFrom: info.revert?.messageID,
@@ -115,7 +121,19 @@ function toSynthetic(id: string, created: number, input: V2.SessionInboxSyntheti
   return { kind: "notice", topic: "synthetic", id, created, title, text, result };
 }
 
+function unknownMessage({ id, time, type }: V2.SessionMessageInfo): Notice {
+  const title = `OpenCode message of type ${type}`;
+  return { kind: "notice", topic: "other", id, created: time.created, title };
+}
+
 export function toMessage(info: V2.SessionMessageInfo): Message {
+  return tolerantly(
+    () => knownMessage(info),
+    () => unknownMessage(info),
+  );
+}
+
+function knownMessage(info: V2.SessionMessageInfo): Message {
   const { id, time } = info;
   const { created } = time;
   const notice = (topic: Notice["topic"], title: string, text?: string): Notice => ({
@@ -151,7 +169,7 @@ export function toMessage(info: V2.SessionMessageInfo): Message {
       };
     case "idle": {
       const error = info.error && toFailure(info.error);
-      return { kind: "idle", id, created, outcome: info.outcome, error };
+      return { kind: "idle", id, created, outcome: toOutcome(info.outcome), error };
     }
     case "agent-switched":
       return { kind: "agent", id, created, agent: info.agent };
@@ -174,7 +192,7 @@ export function toMessage(info: V2.SessionMessageInfo): Message {
     case "location-switched":
       return notice("other", `Moved to ${info.location.directory}`);
     default:
-      return notice("other", `OpenCode message of type ${(info as { type: string }).type}`);
+      return unknownMessage(info);
   }
 }
 

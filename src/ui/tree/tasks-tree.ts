@@ -158,13 +158,13 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
       waiting > 0
         ? { value: waiting, tooltip: `${plural(waiting, "request")} waiting` }
         : undefined;
-    view.description = text && `filter: ${text}`;
     const { health } = store;
     const atWork = all.some(({ state }) => isLive(state));
-    const warning = atWork ? limitOf(health, "lifetime") : undefined;
+    const warning = atWork && limitOf(health, "lifetime") && "stops with this window";
+    view.description = listFacts([text && `filter: ${text}`, warning]);
     // With no rows, a message would take the place of the welcome and its buttons.
     view.message =
-      all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : warning;
+      all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : undefined;
     const phase = connected && !service.sync.listed ? "connecting" : health.state;
     if (phase !== this.phase)
       void vscode.commands.executeCommand("setContext", "agency.state", phase);

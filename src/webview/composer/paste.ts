@@ -1,6 +1,6 @@
+import { largest } from "../../model/sizes";
 import { changeDraft, draft, outcome } from "../state";
 
-const largestImage = 10 * 1024 * 1024;
 const imageTypes = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /** Attaches the clipboard's images. Text is left to the text box. */
@@ -12,10 +12,10 @@ export function pasteImages(event: ClipboardEvent): void {
   if (images.length === 0 || event.clipboardData?.getData("text/plain")) return;
   event.preventDefault();
   for (const image of images) {
-    if (image.size > largestImage || !imageTypes.includes(image.type)) {
+    if (image.size > largest.imageMegabytes * 2 ** 20 || !imageTypes.includes(image.type)) {
       outcome.value = {
         failed: true,
-        message: `${image.name} was not attached. Use a PNG, JPEG, GIF or WebP of up to 10 MB.`,
+        message: `${image.name} was not attached. Use a PNG, JPEG, GIF or WebP of up to ${largest.imageMegabytes} MB.`,
       };
       continue;
     }

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { Boundary } from "../boundary";
 import { Icon } from "../controls";
 import type { View } from "../protocol";
 import { PermissionPrompt } from "./permission";
@@ -25,11 +26,13 @@ export function Requests({
               <Icon name={request.kind === "question" ? "question" : "shield"} />
               {heading}
             </h2>
-            {request.kind === "question" ? (
-              <QuestionForm question={request} />
-            ) : (
-              <PermissionPrompt permission={request} command={commands[request.id]} />
-            )}
+            <Boundary>
+              {request.kind === "question" ? (
+                <QuestionForm question={request} />
+              ) : (
+                <PermissionPrompt permission={request} command={commands[request.id]} />
+              )}
+            </Boundary>
           </div>
         );
       })}

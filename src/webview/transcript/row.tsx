@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Row } from "../../model/rows";
+import { Boundary } from "../boundary";
 import { Icon } from "../controls";
 import { cards, rows } from "../state";
 import { TaskCard } from "./card";
@@ -97,7 +98,7 @@ export function TranscriptRow({ id }: { id: string }): VNode {
   const row = rows.get(id)?.value;
   return (
     <div class="row" data-kind={row?.kind}>
-      {row && <Content row={row} />}
+      <Boundary>{row && <Content row={row} />}</Boundary>
     </div>
   );
 }

@@ -1,14 +1,12 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { State } from "../../model/card";
+import { noEscapes } from "../../model/format";
 import type { ToolRow } from "../../model/rows";
 import { IconButton, StateIcon } from "../controls";
 import { tell } from "../host";
 import { liveStep, shellOutput } from "../state";
 import { Disclosure } from "./disclosure";
-
-// eslint-disable-next-line no-control-regex -- terminal escapes begin with the ESC character
-const terminalEscapes = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\))/g;
 
 /** It can take the focus, so that it can be scrolled by keyboard. */
 export function Output({ text, live = false }: { text: string; live?: boolean }): VNode {
@@ -18,7 +16,7 @@ export function Output({ text, live = false }: { text: string; live?: boolean })
   }, [text, live]);
   return (
     <pre ref={box} class="output" tabIndex={0}>
-      {text.replace(terminalEscapes, "").trimEnd()}
+      {noEscapes(text).trimEnd()}
     </pre>
   );
 }

@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { addTasks } from "../../test/support/workbase.mjs";
+import { createWorkbase } from "../sandbox/workbase.mjs";
+import { atMost, medians, ratio } from "./figures.mjs";
+import { longestStall } from "./host.mjs";
+import { eventually } from "./stage.mjs";
+
+async function admitted(stage, argument) {
+  const { took, result } = await stage.run("agency.startWork", argument);
+  if (result.status !== "admitted") throw new Error(`The launch was ${JSON.stringify(result)}.`);
+  return took;
+}
+
+async function atRest(stage, pause) {
+  const client = await stage.box.client();
+  await eventually(async () => Object.keys(await client.session.active()).length === 0, "rest");
+  await stage.rest(pause);
+}
+
+export async function plainLaunch(stage) {
+  const { box, folder: directory } = stage;
+  const { ours, raw } = await medians(11, {
+    async ours(round) {
+      await atRest(stage);
+      return admitted(stage, { prompt: `Launch ${round}` });
+    },
+    async raw() {
+      await atRest(stage);
+      const { session } = await box.client();
+      const began = performance.now();
+      const { id: sessionID } = await session.create({
+        agent: "orchestrator",
+        location: { directory },
+      });
+      await session.environment({ sessionID, variables: box.env });
+      await session.prompt({ sessionID, text: "Raw" });
+      return performance.now() - began;
+    },
+  });
+  return [ratio("Plain folder: command to prompt admitted", ours, raw, 3)];
+}
+
+export async function agencyLaunch(stage) {
+  const { box } = stage;
+  const { root } = await createWorkbase(box);
+  await box.run("agency", ["work", "prepare", "tasks/fix-copy"], { cwd: root });
+  await stage.openFolder(root);
+  await stage.openSidebar();
+  await stage.row(/^checkout, epic/).waitFor();
+
+  const reset = async (status) => {
+    await box.run("agency", ["task", "status", "fix-copy", status], { cwd: root });
+    await atRest(stage, 3500);
+  };
+  async function inTerminal(status) {
+    await reset(status);
+    const signal = AbortSignal.timeout(60_000);
+    let began;
+    for await (const { type } of (await box.client()).event.subscribe({ signal })) {
+      if (type === "session.inbox.enqueued") break;
+      if (type !== "server.connected") continue;
+      began = await stage.inHost(
+        async ({ vscode }, cwd) => {
+          const terminal = vscode.window.createTerminal({ cwd });
+          await terminal.processId;
+          await new Promise((resolve) => setTimeout(resolve, 1000));
+          terminal.sendText("agency work . --auto --agent opencode");
+          return Date.now();
+        },
+        join(root, "tasks/fix-copy"),
+      );
+    }
+    const took = Date.now() - began;
+    await stage.run("workbench.action.terminal.killAll");
+    return took;
+  }
+  const inEditor = async (status) => {
+    await reset(status);
+    return admitted(stage, { target: "tasks/fix-copy" });
+  };
+  const times = await medians(3, {
+    open: () => inEditor("open"),
+    openBaseline: () => inTerminal("open"),
+    working: () => inEditor("working"),
+    workingBaseline: () => inTerminal("working"),
+  });
+
+  const stall = await longestStall(stage, async () => {
+    await addTasks(box, root, 500);
+    await stage.row(/^bulk-001,/).waitFor({ state: "attached", timeout: 60_000 });
+    await stage.run("agency.refresh");
+  });
+  await stage.openFolder(stage.folder);
+  await stage.driven();
+  return [
+    ratio("Agency task, open: command to prompt admitted", times.open, times.openBaseline, 0.5),
+    ratio("Agency task, working: the same", times.working, times.workingBaseline, 0.5),
+    atMost("Longest host stall while 500 tasks are read and drawn", stall, 100, "ms"),
+  ];
+}

@@ -1,0 +1,58 @@
+import { statSync } from "node:fs";
+import { createSandbox } from "../sandbox/sandbox.mjs";
+import { main } from "../tools/command.mjs";
+import { vsixPath } from "../tools/vsix.mjs";
+import { atMost, excess } from "./figures.mjs";
+import { activation, heap, idleness } from "./host.mjs";
+import { agencyLaunch, plainLaunch } from "./launch.mjs";
+import { load } from "./load.mjs";
+import { panel } from "./panel.mjs";
+import { openStage } from "./stage.mjs";
+import { firstRows } from "./tree.mjs";
+
+// In this order: the first needs a fresh host, and the last leaves 5,000 sessions behind.
+const benchmarks = {
+  memory: async (stage, { emptyHeap }) => [
+    excess("Heap at rest", await heap(stage), emptyHeap, 3, "MB"),
+  ],
+  activation,
+  plain: plainLaunch,
+  panel,
+  idle: idleness,
+  load,
+  agency: agencyLaunch,
+  tree: firstRows,
+};
+
+await main(async () => {
+  const asked = process.argv.slice(2);
+  const unknown = asked.find((name) => !(name in benchmarks));
+  if (unknown)
+    throw new Error(
+      `There is no benchmark "${unknown}". They are ${Object.keys(benchmarks).join(", ")}.`,
+    );
+  const names = Object.keys(benchmarks).filter(
+    (name) => asked.length === 0 || asked.includes(name),
+  );
+  const box = await createSandbox();
+  const folder = box.folder("project", { "a.txt": "one\n" });
+  await box.startService();
+
+  let emptyHeap;
+  if (names.includes("memory") || names.includes("load")) {
+    const without = await openStage(box, folder, { vsix: null });
+    emptyHeap = await heap(without);
+    await without.close();
+  }
+  const stage = await openStage(box, folder);
+  const rows = [atMost("VSIX", statSync(vsixPath).size / 1000, 500, "kB")];
+  for (const name of names) {
+    const found = await benchmarks[name](stage, { emptyHeap });
+    for (const { what, ours, baseline } of found)
+      console.log(`${what}: ${ours} ${baseline && `(${baseline})`}`);
+    rows.push(...found);
+  }
+  console.table(rows);
+  await stage.close();
+  await box.dispose();
+});

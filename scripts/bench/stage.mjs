@@ -1,0 +1,107 @@
+// A real editor with the packaged extension, an empty one to compare with, and a driver.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launch } from "../../test/editor/fixtures.mjs";
+
+function extension(name, source) {
+  const manifest = {
+    name,
+    publisher: "bench",
+    version: "1.0.0",
+    engines: { vscode: "^1.110.0" },
+    main: "main.js",
+    activationEvents: ["onStartupFinished"],
+  };
+  return { "package.json": JSON.stringify(manifest), "main.js": source };
+}
+
+/** Runs in every frame. Reports, once drawn, each `MARK…` word that appears, and the text box's events. */
+function observe() {
+  const told = new Set();
+  const tell = (what) => {
+    if (told.has(what)) return;
+    told.add(what);
+    requestAnimationFrame(() => setTimeout(() => window.benchSaw(what, Date.now())));
+  };
+  const inWebview = window !== window.top;
+  new MutationObserver((changes) => {
+    if (!inWebview) {
+      if (!window.benchRows) return;
+      const row = document.querySelector('[aria-label="Tasks"] [role="treeitem"]');
+      return row && tell(window.benchRows);
+    }
+    for (const { target } of changes) {
+      for (const [mark] of target.textContent?.matchAll(/MARK-\w+ /g) ?? []) tell(mark.trim());
+    }
+    const box = document.querySelector("textarea");
+    if (!box || box.benchWatched) return;
+    box.benchWatched = true;
+    box.addEventListener("input", () => tell("typed"));
+    box.addEventListener("focus", () => tell("focused"));
+    if (document.activeElement === box) tell("focused");
+  }).observe(document, { childList: true, subtree: true, characterData: true });
+}
+
+export async function openStage(box, folder, options) {
+  const driver = readFileSync(join(import.meta.dirname, "driver.cjs"), "utf8");
+  const sightings = new Map();
+  const editor = await launch(box, {
+    folder,
+    extensions: {
+      driver: extension("driver", driver),
+      empty: extension("empty", 'require("vscode"); exports.activate = () => {};'),
+    },
+    settings: { "agency.notifyWhenFinished": false },
+    async prepare(page) {
+      await page.context().exposeFunction("benchSaw", (what, at) => sightings.set(what, at));
+      await page.context().addInitScript(observe);
+    },
+    ...options,
+  });
+
+  async function inHost(job, argument) {
+    const post = request({ socketPath: join(box.home, "driver.sock"), method: "POST" });
+    post.end(JSON.stringify({ source: String(job), argument }));
+    const { value, error } = await json((await once(post, "response"))[0]);
+    if (error) throw new Error(error);
+    return value;
+  }
+
+  const stage = {
+    ...editor,
+    box,
+    folder,
+    sightings,
+    inHost,
+    /** Resolves to when the command began and ended, and its result. */
+    run: (...call) =>
+      inHost(async ({ vscode }, words) => {
+        const began = performance.timeOrigin + performance.now();
+        const result = await vscode.commands.executeCommand(...words);
+        return { began, took: performance.timeOrigin + performance.now() - began, result };
+      }, call),
+    seen: (what) => eventually(() => sightings.get(what), what),
+    /** Closes every editor, and lets the work that the last sample caused come to an end. */
+    async rest(milliseconds = 700) {
+      await stage.run("workbench.action.closeAllEditors");
+      await sleep(milliseconds);
+      sightings.clear();
+    },
+    driven: () => eventually(() => inHost(() => true).catch(() => false), "the driver"),
+  };
+  await stage.driven();
+  await sleep(4000);
+  return stage;
+}
+
+export async function eventually(read, what) {
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(2)) {
+    const value = await read();
+    if (value) return value;
+  }
+  throw new Error(`The benchmark waited in vain for ${what}.`);
+}

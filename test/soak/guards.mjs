@@ -1,0 +1,35 @@
+// For showing that each count can fail: the guard that keeps it at zero, and what takes its place.
+const guards = {
+  twice: [
+    "src/work/door.ts",
+    "await this.find(backend, sessionId, key)",
+    "await backend.submit(sessionId, input)",
+  ],
+  agent: ["src/work/door.ts", "if (select) await backend.selectAgent(session.id, agent);", ""],
+  gate: ["src/work/refusals.ts", "const request = own[0] ??", "const request = undefined ??"],
+  lost: [
+    "src/work/drafts.ts",
+    'if (status === "admitted") return this.settle',
+    "if (status) return this.settle",
+  ],
+  differ: [
+    "src/opencode/family-reader.ts",
+    "[id, requests.get(id) ?? []]",
+    "[id, this.store.get(id)?.requests.values() ?? []]",
+  ],
+};
+
+/** A Vite plugin that runs the source without one guard. */
+export function withoutGuard(name) {
+  if (!guards[name]) throw new Error(`BREAK is one of ${Object.keys(guards).join(", ")}.`);
+  const [file, guard, instead] = guards[name];
+  return {
+    name: "without-guard",
+    enforce: "pre",
+    transform(source, path) {
+      if (!path.endsWith(file)) return undefined;
+      if (!source.includes(guard)) throw new Error(`${file} no longer has: ${guard}`);
+      return source.replace(guard, instead);
+    },
+  };
+}

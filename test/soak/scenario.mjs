@@ -1,0 +1,208 @@
+// Twenty sessions get prompts that answer, ask and delegate, while requests, streams, windows and the
+// service fail. What must never happen is counted.
+import { setTimeout as sleep } from "node:timers/promises";
+import { call } from "../../scripts/sandbox/model.mjs";
+import { namedAgents, ranAs } from "../support/heard.mjs";
+import { Client } from "./client.mjs";
+import { randomFrom } from "./random.mjs";
+import { pictureOfService, pictureOfWindow, promptsOf, requestsIn } from "./truth.mjs";
+
+const SESSIONS = 20;
+const AT_ONCE = 5;
+const ROUND = 100;
+
+export const config = namedAgents;
+
+function scriptModel({ model }) {
+  const delegate = (prompt) => call.subagent("careful", "Look", prompt);
+  model.script("Ask me", { tools: [call.question("Which?", ["This"])] });
+  model.script("Delegate", {
+    tools: [delegate("a child that reads"), delegate("a child that asks")],
+  });
+  model.script("a child that reads", { tools: [call.read("a.txt")] });
+  model.script("a child that asks", { tools: [call.shell("true")] });
+}
+
+async function until(condition, seconds) {
+  const deadline = Date.now() + seconds * 1000;
+  while (Date.now() < deadline) {
+    if (await condition()) return true;
+    await sleep(200);
+  }
+  return false;
+}
+
+export async function soak(box, { seed, submissions }) {
+  const happened = {};
+  const tally = (what) => (happened[what] = (happened[what] ?? 0) + 1);
+  const found = { twice: [], agent: [], gate: [], lost: [], differ: [] };
+  const folder = box.folder("project", { "a.txt": "one\n" });
+  const [user, watcher] = [1, 2].map(
+    (n) => new Client(box, folder, randomFrom(seed * 10 + n), tally),
+  );
+  const service = { kills: 0, up: Promise.resolve() };
+  const sent = [];
+
+  scriptModel(box);
+  await box.startService();
+  await Promise.all([user.open(), watcher.open()]);
+  const sessions = [];
+  for (let n = 0; n < SESSIONS; n++) {
+    const [agent, other] = n % 2 ? ["build", "orchestrator"] : ["orchestrator", "build"];
+    const { sessionId: id } = await user.window.launch({
+      promptless: true,
+      agent,
+      prompt: String(n),
+    });
+    if (!id) throw new Error("A session could not be opened.");
+    sessions.push({ id, agent, other, random: randomFrom(seed * 100 + n) });
+  }
+
+  /** Resolves to `undefined` if the service was killed meanwhile. */
+  async function askService(question) {
+    await service.up;
+    return question(await box.client()).catch(() => undefined);
+  }
+
+  async function answerSome({ id, random }) {
+    for (const request of user.window.tasks.get(id)?.requests ?? []) {
+      const answer = { kind: "answer", answer: { q0: "This" } };
+      const reply = request.kind === "question" ? answer : { kind: "allow", scope: "once" };
+      if (random.chance(0.5))
+        tally(`reply: ${(await user.window.sessions.reply(request, reply)).status}`);
+    }
+  }
+
+  /** As another client would, and only where no prompt of ours could still be on its way. */
+  async function switchAgent({ id: sessionID, other, doubtUntil = 0 }) {
+    await askService(async ({ session }) => {
+      const busy =
+        (await session.inbox.list({ sessionID })).length > 0 ||
+        sessionID in (await session.active());
+      if (busy || Date.now() < doubtUntil) return;
+      await session.switchAgent({ sessionID, agent: other });
+      tally("agent switched by another client");
+    });
+  }
+
+  async function submit(session) {
+    const { id, agent, random } = session;
+    const text = `<${sent.length}> ${random.pick(["Say it", "Say it", "Say it", "Ask me", "Ask me", "Delegate"])}`;
+    const entry = { id, agent, text };
+    sent.push(entry);
+    await answerSome(session);
+    if (random.chance(0.2)) await switchAgent(session);
+    await until(() => user.window.store.health.state === "connected", 5);
+    const { kills } = service;
+    const pending = await askService((client) => client.session.form.list({ sessionID: id }));
+    while (user.life.over) await sleep(50);
+    const { window, life } = user;
+
+    window.drafts.save(id, { text });
+    const { status } = await window.outbox.sendDraft(id, random.pick(["steer", "queue"]));
+    tally(`submission: ${life.over ? "cut off by a crash" : status}`);
+    entry.kept = user.storedDraft(id) === text;
+    // Only this loop answers this session, and only a kill drops its question.
+    entry.overQuestion = pending?.length > 0 && kills === service.kills;
+    if (status !== "blocked" && status !== "admitted") session.doubtUntil = Date.now() + 8000;
+  }
+
+  const upsets = {
+    async "stream cut"(client) {
+      client.proxy.cutEvents();
+      await sleep(700);
+      client.proxy.heal();
+    },
+    async "stream stalled"(client) {
+      client.proxy.stallEvents();
+      await sleep(2500);
+      client.proxy.heal();
+    },
+    async "window crashed"(client) {
+      client.close();
+      await client.open();
+    },
+    "service killed"() {
+      service.kills++;
+      // A prompt that was delayed, or that a resumed session holds, can run a while later.
+      for (const session of sessions) session.doubtUntil = Date.now() + 15_000;
+      process.kill(box.servicePid(), "SIGKILL");
+      return (service.up = sleep(300).then(() => box.startService()));
+    },
+    "stream gone silent": (client) => client.proxy.silenceStreams(),
+  };
+
+  async function upset(random, isOver, slowOnes) {
+    const usual = ["stream cut", "stream stalled", "window crashed"];
+    const plan = [random.pick(usual), "service killed", ...usual, ...slowOnes];
+    while (!isOver()) {
+      await sleep(500 + random.upTo(2000));
+      const name = plan.shift() ?? random.pick(usual);
+      tally(name);
+      await upsets[name](random.pick([user, watcher]));
+    }
+  }
+
+  /** With the faults over, each window has to come to the service's picture by itself. */
+  async function compare(seconds) {
+    let differences = [];
+    const roots = sessions.map(({ id }) => id);
+    await until(async () => {
+      const truth = await askService((client) => pictureOfService(client, folder, roots));
+      differences = [user, watcher].flatMap(({ window }) => {
+        const shown = pictureOfWindow(window);
+        return [
+          ...(truth ?? ["no answer"])
+            .filter((line) => !shown.includes(line))
+            .map((line) => `not shown: ${line}`),
+          ...shown.filter((line) => !truth?.includes(line)).map((line) => `not so: ${line}`),
+        ];
+      });
+      return differences.length === 0;
+    }, seconds);
+    found.differ.push(...differences);
+    tally("quiet comparison");
+  }
+
+  const fate = randomFrom(seed);
+  for (let round = 0; sent.length < submissions; round++) {
+    const goal = Math.min(submissions, sent.length + ROUND);
+    const isOver = () => sent.length >= goal;
+    // Noticing a silent stream takes 40 s, so it happens once in a long run.
+    const silent = round === 1;
+    user.faulty = watcher.faulty = true;
+    const lanes = Array.from({ length: AT_ONCE }, async (_, lane) => {
+      const own = sessions.filter((_, index) => index % AT_ONCE === lane);
+      for (let turn = 0; !isOver(); turn++) await submit(own[turn % own.length]);
+    });
+    await Promise.all([...lanes, upset(fate, isOver, silent ? ["stream gone silent"] : [])]);
+    user.faulty = watcher.faulty = false;
+    // Cards are read when a row is opened, as a user who looks at them would.
+    for (const { window } of [user, watcher]) {
+      await until(() => window.store.health.state === "connected", 20);
+      for (const { id } of sessions) {
+        if (window.store.family(id).some(({ outlined }) => !outlined))
+          await window.service.track(id);
+      }
+    }
+    await compare(silent ? 70 : 30);
+  }
+
+  // The latest that a delayed prompt arrives.
+  await sleep(4000);
+  const client = await box.client();
+  for (const { id } of sessions) {
+    const prompts = await promptsOf(client, id);
+    for (const { text, agent, kept, overQuestion } of sent.filter((entry) => entry.id === id)) {
+      const times = prompts.filter((prompt) => prompt === text).length;
+      if (times > 1) found.twice.push(text);
+      if (times === 0 && !kept) found.lost.push(text);
+      if (times > 0 && overQuestion) found.gate.push(text);
+      if (overQuestion) tally("submission over a pending question");
+      if (ranAs(box, text).some((name) => name !== agent)) found.agent.push(text);
+    }
+  }
+  happened["requests left waiting"] = (await requestsIn(client, folder)).length;
+  for (const each of [user, watcher]) each.close();
+  return { found, happened };
+}

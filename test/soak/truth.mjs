@@ -1,0 +1,67 @@
+// The service's own account, through OpenCode's client and not through the code under test.
+import { isLive } from "../../src/model/card";
+
+async function history(client, sessionID) {
+  const messages = [];
+  for (let cursor, full = true; full;) {
+    const page = await client.message.list({ sessionID, limit: 200, cursor });
+    messages.push(...page.data);
+    cursor = page.cursor.next;
+    full = page.data.length === 200;
+  }
+  return messages;
+}
+
+/** The text of every prompt that a session has or has queued. */
+export async function promptsOf(client, sessionID) {
+  const queued = (await client.session.inbox.list({ sessionID })).filter(
+    ({ type }) => type === "user",
+  );
+  const stored = (await history(client, sessionID)).filter(({ type }) => type === "user");
+  const all = [
+    ...queued.map(({ id, payload }) => [id, payload.text]),
+    ...stored.map(({ id, text }) => [id, text]),
+  ];
+  return [...new Map(all).values()];
+}
+
+export async function requestsIn(client, directory) {
+  const location = { location: { directory } };
+  const lists = await Promise.all([
+    client.form.list(location),
+    client.permission.request.list(location),
+  ]);
+  return lists.flatMap(({ data }) => data);
+}
+
+const ends = { succeeded: "done", failed: "failed", interrupted: "stopped" };
+
+/** One line for each root, request and card. */
+export async function pictureOfService(client, directory, roots) {
+  const running = await client.session.active();
+  const requests = await requestsIn(client, directory);
+  const lines = requests.map(({ id, sessionID }) => `request ${id} of ${sessionID}`);
+  for (const parentID of roots) {
+    const { data: children } = await client.session.list({ parentID, limit: 200 });
+    const live = [parentID, ...children.map(({ id }) => id)].some((id) => id in running);
+    lines.push(`root ${parentID} ${live ? "live" : "at rest"}`);
+    for (const { id, outcome } of children) {
+      const parts = (await history(client, id)).flatMap(({ content = [] }) => content);
+      const asks = requests.some(({ sessionID }) => sessionID === id);
+      const state = asks ? "waiting" : id in running ? "running" : (ends[outcome] ?? "stopped");
+      lines.push(`card ${id} ${state} ${parts.filter(({ type }) => type === "tool").length}`);
+    }
+  }
+  return lines;
+}
+
+export function pictureOfWindow({ tasks }) {
+  return tasks.list().flatMap(({ id, state, requests, cards }) => [
+    `root ${id} ${isLive(state) ? "live" : "at rest"}`,
+    ...requests.map((request) => `request ${request.id} of ${request.sessionId}`),
+    ...cards
+      // A call that a kill cut off before it had a child is right to have ended.
+      .filter((card) => card.sessionId || isLive(card.state))
+      .map((card) => `card ${card.sessionId} ${card.state} ${card.toolCalls}`),
+  ]);
+}
