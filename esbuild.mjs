@@ -12,29 +12,59 @@ const shared = {
   logLevel: watch ? "info" : "warning",
 };
 
+/** Libraries that the host reads at first use, each a file in dist/lib. */
+const libraries = {
+  yaml: "yaml",
+  "markdown-it": "markdown-it",
+  "@opencode/client": "v2-client",
+  "@opencode-ai/sdk/v2/client": "v1-client",
+};
+
+const separateLibraries = {
+  name: "separate-libraries",
+  setup(build) {
+    build.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+      path in libraries ? { path: `./lib/${libraries[path]}.js`, external: true } : undefined,
+    );
+  },
+};
+
+const host = { ...shared, platform: "node", format: "cjs" };
+
 const builds = [
   {
-    ...shared,
+    ...host,
     entryPoints: ["src/extension.ts"],
     outfile: "dist/extension.js",
-    platform: "node",
-    format: "cjs",
     external: ["vscode"],
+    plugins: [separateLibraries],
   },
+  ...Object.entries(libraries).map(([name, file]) => ({
+    ...host,
+    stdin: {
+      contents: file.endsWith("client")
+        ? `export * from "${name}";`
+        : `module.exports = require("${name}");`,
+      resolveDir: ".",
+    },
+    outfile: `dist/lib/${file}.js`,
+  })),
   {
     ...shared,
-    entryPoints: ["src/webview/main.tsx"],
+    // The highlighter is loaded with the first code block.
+    entryPoints: {
+      main: "src/webview/main.tsx",
+      highlighter: "src/webview/transcript/highlighter.ts",
+    },
     outdir: "dist/webview",
     format: "esm",
-    // The highlighter becomes a chunk of its own, loaded with the first code block.
-    splitting: true,
     loader: { ".ttf": "file" },
     // The virtual list is written for React.
     alias: { react: "preact/compat", "react-dom": "preact/compat" },
   },
 ];
 
-await rm("dist/webview", { recursive: true, force: true });
+await rm("dist", { recursive: true, force: true });
 for (const options of builds) {
   if (watch) await (await esbuild.context(options)).watch();
   else await esbuild.build(options);

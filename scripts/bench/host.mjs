@@ -1,7 +1,6 @@
 // What is measured inside the extension host.
 import { setTimeout as sleep } from "node:timers/promises";
 import { quantile, atMost, excess } from "./figures.mjs";
-import { eventually } from "./stage.mjs";
 
 export async function longestStall(stage, during) {
   await stage.inHost(({ require }) => {
@@ -25,30 +24,38 @@ export function heap(stage) {
   });
 }
 
+/** Activates the empty extension and then ours, in a host that has gone quiet. */
+export async function activate(stage) {
+  const timed = (name) =>
+    stage.inHost(async ({ vscode }, id) => {
+      const began = performance.now();
+      await vscode.extensions.getExtension(id).activate();
+      return performance.now() - began;
+    }, name);
+  await sleep(4000);
+  const empty = await timed("bench.empty");
+  const emptyHeap = await heap(stage);
+  const ours = await timed("agency-opencode.agency-opencode");
+  await sleep(1500);
+  return { empty, ours, emptyHeap, heap: await heap(stage) };
+}
+
 export async function activation(stage) {
-  const samples = { "agency-opencode": [], empty: [] };
+  const samples = [];
   for (let round = 0; round < 5; round++) {
-    await stage.rest(0);
     await stage.reload();
-    await stage.status.waitFor();
-    await sleep(2000);
     await stage.driven();
-    await stage.run("perfview.show");
-    const read = ({ vscode }) => vscode.window.activeTextEditor?.document.getText();
-    const table = await eventually(
-      async () => /.*bench\.empty.*/s.exec((await stage.inHost(read)) ?? "")?.[0],
-      "the timings",
-    );
-    for (const [name, all] of Object.entries(samples)) {
-      // Load, call activate, finish activate.
-      const times = new RegExp(`\\.${name} *\\| *\\w+ *\\| *(\\d+) *\\| *(\\d+) *\\| *(\\d+)`).exec(
-        table,
-      );
-      all.push(times.slice(1).reduce((total, time) => total + Number(time), 0));
-    }
+    samples.push(await activate(stage));
   }
-  const [ours, empty] = Object.values(samples).map((all) => quantile(all, 0.5));
-  return [excess("Load and activate", ours, empty, 25)];
+  const median = (key) =>
+    quantile(
+      samples.map((sample) => sample[key]),
+      0.5,
+    );
+  return [
+    excess("Load and activate", median("ours"), median("empty"), 25),
+    excess("Heap at rest", median("heap"), median("emptyHeap"), 3, "MB"),
+  ];
 }
 
 /** Longer than the reconcile interval, so that a poll would show. */
@@ -59,7 +66,7 @@ export async function idleness(stage) {
     const found = [];
     const counted = (real) =>
       Object.assign((...args) => {
-        if (new Error().stack.includes("agency-opencode")) found.push(real.name);
+        if (new Error().stack.includes("extensions/agency/")) found.push(real.name);
         return real(...args);
       }, real);
     Object.assign(globalThis, {

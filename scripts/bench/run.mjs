@@ -2,19 +2,16 @@ import { statSync } from "node:fs";
 import { createSandbox } from "../sandbox/sandbox.mjs";
 import { main } from "../tools/command.mjs";
 import { vsixPath } from "../tools/vsix.mjs";
-import { atMost, excess } from "./figures.mjs";
-import { activation, heap, idleness } from "./host.mjs";
+import { atMost } from "./figures.mjs";
+import { activate, activation, idleness } from "./host.mjs";
 import { agencyLaunch, plainLaunch } from "./launch.mjs";
 import { load } from "./load.mjs";
 import { panel } from "./panel.mjs";
 import { openStage } from "./stage.mjs";
 import { firstRows } from "./tree.mjs";
 
-// In this order: the first needs a fresh host, and the last leaves 5,000 sessions behind.
+// In this order: the first needs the Agency views closed, and the last leaves 5,000 sessions behind.
 const benchmarks = {
-  memory: async (stage, { emptyHeap }) => [
-    excess("Heap at rest", await heap(stage), emptyHeap, 3, "MB"),
-  ],
   activation,
   plain: plainLaunch,
   panel,
@@ -38,13 +35,8 @@ await main(async () => {
   const folder = box.folder("project", { "a.txt": "one\n" });
   await box.startService();
 
-  let emptyHeap;
-  if (names.includes("memory") || names.includes("load")) {
-    const without = await openStage(box, folder, { vsix: null });
-    emptyHeap = await heap(without);
-    await without.close();
-  }
   const stage = await openStage(box, folder);
+  const { emptyHeap } = await activate(stage);
   const rows = [atMost("VSIX", statSync(vsixPath).size / 1000, 500, "kB")];
   for (const name of names) {
     const found = await benchmarks[name](stage, { emptyHeap });

@@ -1,20 +1,31 @@
-// A real editor with the packaged extension, an empty one to compare with, and a driver.
+// A real editor with the built extension, an empty one to compare with, and a driver. The first two wait
+// to be activated: at start-up extensions load in turn, and each one's time would include the others'.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch } from "../../test/editor/fixtures.mjs";
+import { projectRoot } from "../tools/command.mjs";
 
-function extension(name, source) {
+function dormantExtension() {
+  const manifest = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));
+  const files = globSync("{dist,media}/**/*.*", { cwd: projectRoot });
+  return {
+    ...Object.fromEntries(files.map((path) => [path, readFileSync(join(projectRoot, path))])),
+    "package.json": JSON.stringify({ ...manifest, activationEvents: [] }),
+  };
+}
+
+function extension(name, source, activationEvents = []) {
   const manifest = {
     name,
     publisher: "bench",
     version: "1.0.0",
     engines: { vscode: "^1.110.0" },
     main: "main.js",
-    activationEvents: ["onStartupFinished"],
+    activationEvents,
   };
   return { "package.json": JSON.stringify(manifest), "main.js": source };
 }
@@ -22,20 +33,26 @@ function extension(name, source) {
 /** Runs in every frame. Reports, once drawn, each `MARK…` word that appears, and the text box's events. */
 function observe() {
   const told = new Set();
-  const tell = (what) => {
-    if (told.has(what)) return;
-    told.add(what);
-    requestAnimationFrame(() => setTimeout(() => window.benchSaw(what, Date.now())));
-  };
   const inWebview = window !== window.top;
-  new MutationObserver((changes) => {
+  // The editor fills a webview's frame while that is hidden.
+  const whenDrawn = (report) =>
+    requestAnimationFrame(() =>
+      inWebview && window.frameElement?.id !== "active-frame"
+        ? whenDrawn(report)
+        : setTimeout(report),
+    );
+  const tell = (what) => {
+    if (!told.has(what)) whenDrawn(() => window.benchSaw(what, Date.now()));
+    told.add(what);
+  };
+  function look(changes) {
     if (!inWebview) {
-      if (!window.benchRows) return;
-      const row = document.querySelector('[aria-label="Tasks"] [role="treeitem"]');
+      const row =
+        window.benchRows && document.querySelector('[aria-label="Tasks"] [role="treeitem"]');
       return row && tell(window.benchRows);
     }
     for (const { target } of changes) {
-      for (const [mark] of target.textContent?.matchAll(/MARK-\w+ /g) ?? []) tell(mark.trim());
+      for (const [mark] of target?.textContent?.matchAll(/MARK-\w+(?=\s)/g) ?? []) tell(mark);
     }
     const box = document.querySelector("textarea");
     if (!box || box.benchWatched) return;
@@ -43,16 +60,32 @@ function observe() {
     box.addEventListener("input", () => tell("typed"));
     box.addEventListener("focus", () => tell("focused"));
     if (document.activeElement === box) tell("focused");
-  }).observe(document, { childList: true, subtree: true, characterData: true });
+  }
+  const watch = () => {
+    new MutationObserver(look).observe(document, {
+      childList: true,
+      subtree: true,
+      characterData: true,
+    });
+    look([{ target: document.body }]);
+  };
+  watch();
+  // A webview's page is written into a document that has replaced the frame's first one.
+  const { close } = Document.prototype;
+  Document.prototype.close = function () {
+    close.call(this);
+    if (this === document) watch();
+  };
 }
 
-export async function openStage(box, folder, options) {
+export async function openStage(box, folder) {
   const driver = readFileSync(join(import.meta.dirname, "driver.cjs"), "utf8");
   const sightings = new Map();
   const editor = await launch(box, {
     folder,
     extensions: {
-      driver: extension("driver", driver),
+      driver: extension("driver", driver, ["onStartupFinished"]),
+      agency: dormantExtension(),
       empty: extension("empty", 'require("vscode"); exports.activate = () => {};'),
     },
     settings: { "agency.notifyWhenFinished": false },
@@ -60,7 +93,7 @@ export async function openStage(box, folder, options) {
       await page.context().exposeFunction("benchSaw", (what, at) => sightings.set(what, at));
       await page.context().addInitScript(observe);
     },
-    ...options,
+    vsix: null,
   });
 
   async function inHost(job, argument) {
@@ -94,7 +127,6 @@ export async function openStage(box, folder, options) {
     driven: () => eventually(() => inHost(() => true).catch(() => false), "the driver"),
   };
   await stage.driven();
-  await sleep(4000);
   return stage;
 }
 

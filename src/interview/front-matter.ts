@@ -1,6 +1,7 @@
-import { isMap, LineCounter, parseDocument, type Document } from "yaml";
+import type { Document } from "yaml";
 import * as z from "zod/mini";
 import { questionSchema } from "../model/interview";
+import { yaml } from "./parsers";
 
 const stateSchema = z.looseObject({
   version: z.literal(1),
@@ -47,6 +48,7 @@ export function readFrontMatter(file: string): FrontMatter {
   if (text === undefined || source === undefined) {
     throw new SpecError(linesIn(opening), "the front matter that starts here has no closing ---");
   }
+  const { isMap, LineCounter, parseDocument } = yaml();
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, prettyErrors: false });
   const fail = (offset: number, message: string): SpecError =>
@@ -82,7 +84,7 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number {
 
 /** Keeps the user's own keys and comments. */
 export function withState({ text }: FrontMatter, state: SpecState): FrontMatter {
-  const document: Document = parseDocument(fenced.exec(text)?.[2] ?? "");
+  const document: Document = yaml().parseDocument(fenced.exec(text)?.[2] ?? "");
   const { questions, ...rest } = state;
   // A line for each question, so that the spec itself starts on the first screen.
   const lines = questions.map((question) => document.createNode(question, { flow: true }));

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import MarkdownIt from "markdown-it";
+import { blockParser } from "./parsers";
 
 export interface Section {
   readonly heading: string;
@@ -15,12 +15,9 @@ interface Fence {
   readonly lines: readonly [number, number];
 }
 
-let parser: ReturnType<typeof MarkdownIt> | undefined;
-
 /** The blocks that are not inside a list or a quote. */
 function topBlocks(text: string) {
-  parser ??= new MarkdownIt({ html: true }).disable("inline");
-  return parser
+  return blockParser()
     .parse(text, {})
     .flatMap((token, index, all) =>
       token.level === 0 && token.map

@@ -37,7 +37,7 @@ export class Store {
   }
 
   anyRunning(): boolean {
-    return this.records.values().some(({ running }) => running);
+    return [...this.records.values()].some(({ running }) => running);
   }
 
   roots(): SessionRecord[] {

@@ -1,12 +1,11 @@
 import type { Backend } from "../model/backend";
 import type { Environment } from "../process/environment";
 import { generationOf, versionComplaint } from "./address";
+import { openV1, openV2 } from "./backends";
 import { howToInstall, type Installation } from "./installation";
 import type { Source, Unavailable } from "./source";
-import { createV1Backend } from "./v1/backend";
 import type { Notes } from "./v1/notes";
 import { OwnServer } from "./v1/server";
-import { createV2Backend } from "./v2/backend";
 import { discoverService, startService, watchService } from "./v2/service";
 
 export interface LocalOptions {
@@ -30,7 +29,7 @@ export class LocalSource implements Source {
     const { installation, environment, notes } = this.options;
     if (this.own?.server.running) {
       const { server, version } = this.own;
-      return createV1Backend(
+      return openV1(
         { url: server.url, password: server.password, version },
         {
           notes,
@@ -43,7 +42,7 @@ export class LocalSource implements Source {
     if (found?.kind === "unresponsive") return { state: "disconnected", reason: found.reason };
     if (found?.kind === "ready") {
       const { address } = found;
-      if (generationOf(address.version) === 2) return createV2Backend(address);
+      if (generationOf(address.version) === 2) return openV2(address);
       return {
         state: "unsupported",
         reason: `${versionComplaint(address.version)} ${howToInstall}`,

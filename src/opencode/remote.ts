@@ -3,10 +3,9 @@ import type { Backend, Limits } from "../model/backend";
 import { Problem } from "../model/problem";
 import type { Secrets } from "../model/storage";
 import { authorization, generationOf, versionComplaint } from "./address";
+import { openV1, openV2 } from "./backends";
 import type { Source, Unavailable } from "./source";
-import { createV1Backend } from "./v1/backend";
 import type { Notes } from "./v1/notes";
-import { createV2Backend } from "./v2/backend";
 
 export interface RemoteOptions {
   readonly url: string;
@@ -71,8 +70,8 @@ export class RemoteSource implements Source {
     if (!generation) return { state: "unsupported", reason: versionComplaint(address.version) };
     const limits = this.limits(url, generation);
     return generation === 2
-      ? createV2Backend(address, { limits, byUrl: true })
-      : createV1Backend(address, { limits, notes });
+      ? openV2(address, { limits, byUrl: true })
+      : openV1(address, { limits, notes });
   }
 
   /** Keeps the password, for this origin alone, if the server takes it. */

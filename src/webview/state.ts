@@ -70,6 +70,8 @@ export function receive(message: ToPanel): void {
   batch(() => {
     switch (message.type) {
       case "show":
+        // The host says it again when the page reports, by when the user may have typed.
+        if (subjectKey.value === JSON.stringify(message.subject)) break;
         rememberSubject(message.subject);
         subjectKey.value = JSON.stringify(message.subject);
         draft.value = message.draft;

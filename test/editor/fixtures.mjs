@@ -23,11 +23,7 @@ export async function launch(box, { folder, folders, settings, prepare, ...optio
   const browser = await startBrowser();
   await prepare?.(browser.page);
   const query = new URLSearchParams(windowQuery(box, folder, folders));
-  const workbench = await openWorkbench(
-    browser.page,
-    `${editor.url}/?${query}`,
-    options.vsix !== null,
-  );
+  const workbench = await openWorkbench(browser.page, `${editor.url}/?${query}`);
   return {
     ...workbench,
     configure: editor.configure,

@@ -9,16 +9,16 @@ const THEMES = {
   contrast: { label: "Dark High Contrast", className: "hc-black" },
 };
 
-export async function openWorkbench(page, url, installed) {
+export async function openWorkbench(page, url) {
   const quickInput = page.locator(".quick-input-widget .quick-input-box input");
   const quickRows = page.locator(".quick-input-widget .monaco-list-row:visible");
   const sidebar = page.locator(".part.sidebar");
   const activity = page.locator(".activitybar").getByRole("tab", { name: /^Agency/ });
 
   // The extension's icon appears once the editor has read its manifest, unless it asks for trust first.
-  const sign = installed ? activity : sidebar;
+
   const ready = () =>
-    sign.or(page.locator(".monaco-dialog-box")).first().waitFor({ timeout: 60_000 });
+    activity.or(page.locator(".monaco-dialog-box")).first().waitFor({ timeout: 60_000 });
 
   /** Types into Quick Open and clicks `row`. */
   async function quickOpen(text, row) {

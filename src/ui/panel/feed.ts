@@ -4,7 +4,7 @@ import { isOpen, lastStep, toolsOf, type Message } from "../../model/message";
 import { messageOf } from "../../model/problem";
 import type { SessionRecord } from "../../model/record";
 import { rowsOf, type Row } from "../../model/rows";
-import type { Subject, ToPanel, View } from "../../webview/protocol";
+import type { Catalog, Subject, ToPanel, View } from "../../webview/protocol";
 import { destinationOf } from "../../work/destination";
 import type { Transcript } from "../../work/transcripts";
 import { throttle } from "../throttle";
@@ -39,6 +39,7 @@ export class Feed {
   private sentRows = new Map<string, Row>();
   private sentOrder?: string;
   private sentView = "";
+  private catalog?: Catalog;
   private loaded = false;
   private failure?: string;
   private shellPoll?: NodeJS.Timeout;
@@ -66,6 +67,14 @@ export class Feed {
     ];
     this.push();
     void this.load();
+  }
+
+  resend(): void {
+    this.sentRows.clear();
+    this.sentOrder = undefined;
+    this.sentView = "";
+    this.push();
+    if (this.catalog) this.post({ type: "catalog", catalog: this.catalog });
   }
 
   async loadOlder(): Promise<void> {
@@ -97,7 +106,8 @@ export class Feed {
         session && core.service.track(session.id),
         session && core.interviews.refresh(session.id),
       ]);
-      if (catalog && !this.disposed) this.post({ type: "catalog", catalog });
+      if (catalog && !this.disposed)
+        this.post({ type: "catalog", catalog: (this.catalog = catalog) });
     } catch (error) {
       this.failure = messageOf(error);
       this.push();

@@ -46,6 +46,8 @@ export class SessionPanel {
     });
     tab.iconPath = new vscode.ThemeIcon("hubot");
     loadPage(tab.webview, extension);
+    // The editor holds messages back until the page has loaded, so reading need not wait for that.
+    if (tab.visible) this.startFeed();
   }
 
   get sessionId(): string | undefined {
@@ -94,18 +96,32 @@ export class SessionPanel {
     const { core, subject, tab } = this;
     const post = (message: ToPanel): void => void tab.webview.postMessage(message);
     const previous = this.feed;
-    post({
-      type: "show",
-      subject,
-      draft: core.drafts.get(this.draftKey),
-      history: core.drafts.history(),
-    });
+    this.introduce();
     this.feed = new Feed(core, subject, post, (view) => {
       if (view.task || view.phase === "new") tab.title = oneLine(view.title, 40);
     });
     previous?.dispose();
     this.refresh();
     if (this.wantsFocus) this.focus();
+  }
+
+  private introduce(): void {
+    const { drafts } = this.core;
+    const draft = drafts.get(this.draftKey);
+    const message: ToPanel = {
+      type: "show",
+      subject: this.subject,
+      draft,
+      history: drafts.history(),
+    };
+    void this.tab.webview.postMessage(message);
+  }
+
+  /** A page that the editor has reloaded, as it does on a move to another group, knows nothing. */
+  private welcomePage(): void {
+    if (!this.feed) return this.startFeed();
+    this.introduce();
+    this.feed.resend();
   }
 
   private stopFeed(): void {
@@ -116,7 +132,7 @@ export class SessionPanel {
   private async receive(raw: unknown): Promise<void> {
     const message = fromPanelSchema.safeParse(raw).data;
     if (!message) return;
-    if (message.type === "ready") return this.startFeed();
+    if (message.type === "ready") return this.welcomePage();
     if (message.type === "draft") return this.core.drafts.save(this.draftKey, message.change);
     const work = message.type === "older" ? this.feed?.loadOlder() : this.handle(this, message);
     const result = await work?.catch(resultOf);

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { tell } from "../host";
+import type * as Highlighter from "./highlighter";
 import { renderMarkdown, type Highlight } from "./render-markdown";
 
 const highlighter = signal<Highlight | undefined>(undefined);
@@ -9,7 +10,10 @@ let loading: Promise<unknown> | undefined;
 
 /** Leaves code plain until the highlighter, which the first code block asks for, has arrived. */
 const loadHighlighter: Highlight = () => {
-  loading ??= import("./highlighter").then(({ highlight }) => (highlighter.value = highlight));
+  const file = new URL("highlighter.js", document.baseURI).href;
+  loading ??= (import(file) as Promise<typeof Highlighter>).then(
+    ({ highlight }) => (highlighter.value = highlight),
+  );
   return undefined;
 };
 

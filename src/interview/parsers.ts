@@ -1,0 +1,17 @@
+// These two are a third of the extension's code and only interviews need them, so they are files of
+// their own in the package, read at first use. Their callers are synchronous, which rules out `import()`.
+/* eslint-disable @typescript-eslint/no-require-imports */
+import type MarkdownIt from "markdown-it";
+import type * as Yaml from "yaml";
+
+export function yaml(): typeof Yaml {
+  return require("yaml") as typeof Yaml;
+}
+
+let blocks: ReturnType<typeof MarkdownIt> | undefined;
+
+/** Reads Markdown's blocks, and leaves the text within them as it is. */
+export function blockParser(): ReturnType<typeof MarkdownIt> {
+  const load = () => require("markdown-it") as typeof MarkdownIt;
+  return (blocks ??= new (load())({ html: true }).disable("inline"));
+}
