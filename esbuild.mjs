@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { readdir, readFile, rm } from "node:fs/promises";
 import * as esbuild from "esbuild";
 
 const production = process.argv.includes("--production");
@@ -26,6 +26,22 @@ const separateLibraries = {
     build.onResolve({ filter: /^[^.]/ }, ({ path }) =>
       path in libraries ? { path: `./lib/${libraries[path]}.js`, external: true } : undefined,
     );
+  },
+};
+
+/** Of the rules for some 600 icons, keeps those whose name is a string in the panel's source. */
+const usedIcons = {
+  name: "used-icons",
+  setup(build) {
+    build.onLoad({ filter: /codicon\.css$/ }, async ({ path }) => {
+      const files = (await readdir("src", { recursive: true })).filter((it) =>
+        /^(webview|model).*\.tsx?$/.test(it),
+      );
+      const source = (await Promise.all(files.map((it) => readFile(`src/${it}`, "utf8")))).join();
+      const keep = (rule, name) => (new RegExp(`("|codicon-)${name}"`).test(source) ? rule : "");
+      const all = await readFile(path, "utf8");
+      return { contents: all.replace(/\.codicon-([\w-]+):before ?{[^}]*}/g, keep), loader: "css" };
+    });
   },
 };
 
@@ -58,6 +74,7 @@ const builds = [
     },
     outdir: "dist/webview",
     format: "esm",
+    plugins: [usedIcons],
     loader: { ".ttf": "file" },
     // The virtual list is written for React.
     alias: { react: "preact/compat", "react-dom": "preact/compat" },

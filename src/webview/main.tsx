@@ -12,4 +12,5 @@ import { receive } from "./state";
 
 window.addEventListener("message", (event: MessageEvent<ToPanel>) => receive(event.data));
 render(<App />, document.body);
-tell({ type: "ready" });
+// What the host sent before the page was there is drawn first.
+addEventListener("load", () => setTimeout(() => tell({ type: "ready" }), 50));

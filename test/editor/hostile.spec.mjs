@@ -24,9 +24,6 @@ test("markup, links, icons, escapes and shell syntax stay text wherever a sessio
   await expect(toast.locator(".notification-list-item-message a")).toHaveCount(0);
   await expect(s.editor.status).toContainText("(bug)");
   await expect(s.editor.rows.locator(".label-name")).toHaveText([hostile, hostile]);
-  await s.editor.rows.first().locator(".label-name").hover();
-  await expect(page.locator(".workbench-hover")).toContainText(hostile);
-  await expect(page.locator(".workbench-hover").locator("a, img")).toHaveCount(0);
 
   await s.editor.rows.first().click();
   await expect(s.panel.getByRole("radio", { name: hostile })).toBeVisible();
@@ -41,6 +38,11 @@ test("markup, links, icons, escapes and shell syntax stay text wherever a sessio
   await expect(page.locator(".codicon-bug")).toHaveCount(0);
   expect(existsSync(join(s.folder, "pwned"))).toBe(false);
   await s.editor.command("Terminal: Kill All Terminals");
+
+  await s.button("Dismiss").click();
+  await s.editor.row(/stopped/).locator(".label-name").hover();
+  await expect(page.locator(".workbench-hover")).toContainText(hostile);
+  await expect(page.locator(".workbench-hover").locator("a, img")).toHaveCount(0);
 });
 
 test("a panel opens on a handful of requests, and no secret is in it, the log or the diagnostics", async () => {
@@ -75,6 +77,7 @@ test("a killed extension host leaves the shared service running", async () => {
   const pid = s.box.servicePid();
   process.kill(await s.editor.hostPid(), "SIGKILL");
   await s.editor.reload();
+  await s.editor.openSidebar();
   await s.create("Afterwards", "go");
   await expect(s.editor.row(/^Afterwards, .*done/)).toBeVisible();
   expect(s.box.servicePid()).toBe(pid);

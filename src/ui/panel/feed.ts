@@ -50,6 +50,7 @@ export class Feed {
     private readonly subject: Subject,
     private readonly post: (message: ToPanel) => void,
     private readonly onView: (view: View) => void,
+    private readonly drawn: Promise<void>,
   ) {
     const { store, transcripts } = core;
     const sessionId = (this.sessionId = "sessionId" in subject ? subject.sessionId : undefined);
@@ -97,6 +98,9 @@ export class Feed {
       this.loaded = true;
       this.failure = undefined;
       this.push();
+      // Reading a long history for its cards would slow the page's first paint.
+      await this.drawn;
+      if (this.disposed) return;
       const session =
         "sessionId" in subject ? core.store.get(subject.sessionId)?.session : undefined;
       const directory = "directory" in subject ? subject.directory : session?.directory;

@@ -23,6 +23,7 @@ export class SessionPanel {
   private feed?: Feed;
   private wantsFocus = false;
   private sending = false;
+  private readonly firstPage = Promise.withResolvers<void>();
 
   constructor(
     private readonly core: Core,
@@ -97,9 +98,15 @@ export class SessionPanel {
     const post = (message: ToPanel): void => void tab.webview.postMessage(message);
     const previous = this.feed;
     this.introduce();
-    this.feed = new Feed(core, subject, post, (view) => {
-      if (view.task || view.phase === "new") tab.title = oneLine(view.title, 40);
-    });
+    this.feed = new Feed(
+      core,
+      subject,
+      post,
+      (view) => {
+        if (view.task || view.phase === "new") tab.title = oneLine(view.title, 40);
+      },
+      this.firstPage.promise,
+    );
     previous?.dispose();
     this.refresh();
     if (this.wantsFocus) this.focus();
@@ -119,6 +126,7 @@ export class SessionPanel {
 
   /** A page that the editor has reloaded, as it does on a move to another group, knows nothing. */
   private welcomePage(): void {
+    this.firstPage.resolve();
     if (!this.feed) return this.startFeed();
     this.introduce();
     this.feed.resend();
