@@ -198,13 +198,15 @@ export class Sync {
         store.family(id).some((member) => member.running || member.asks);
       const ids = store.roots().map(({ session }) => session.id);
       const urgent = ids.filter((id) => isLive(id) || store.get(id)?.transcript);
+      const unknown = [...running].filter((id) => !store.get(id));
+      // A routine look goes one family at a time: all at once, its requests would hold up the events.
+      const atOnce = thorough ? urgent : [];
       await Promise.all([
-        ...urgent.map((id) => this.read(id)),
-        ...[...running].filter((id) => !store.get(id)).map((id) => this.adopt(id)),
+        ...atOnce.map((id) => this.read(id)),
+        ...unknown.map((id) => this.adopt(id)),
       ]);
-      for (const id of ids) {
-        if (!urgent.includes(id) && (thorough || changed.has(id))) await this.read(id);
-      }
+      const due = [...urgent, ...ids.filter((id) => thorough || changed.has(id))];
+      for (const id of new Set(due)) if (!atOnce.includes(id)) await this.read(id);
       if (thorough) await this.readIdleRequests();
     } catch (error) {
       this.thorough ||= thorough;

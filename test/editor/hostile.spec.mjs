@@ -40,7 +40,10 @@ test("markup, links, icons, escapes and shell syntax stay text wherever a sessio
   await s.editor.command("Terminal: Kill All Terminals");
 
   await s.button("Dismiss").click();
-  await s.editor.row(/stopped/).locator(".label-name").hover();
+  await s.editor
+    .row(/stopped/)
+    .locator(".label-name")
+    .hover();
   await expect(page.locator(".workbench-hover")).toContainText(hostile);
   await expect(page.locator(".workbench-hover").locator("a, img")).toHaveCount(0);
 });
@@ -78,7 +81,7 @@ test("a killed extension host leaves the shared service running", async () => {
   process.kill(await s.editor.hostPid(), "SIGKILL");
   await s.editor.reload();
   await s.editor.openSidebar();
-  await s.create("Afterwards", "go");
+  await s.create("Afterwards", "go", { agent: "build" });
   await expect(s.editor.row(/^Afterwards, .*done/)).toBeVisible();
   expect(s.box.servicePid()).toBe(pid);
 });
