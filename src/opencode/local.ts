@@ -27,7 +27,7 @@ export class LocalSource implements Source {
 
   async attach(): Promise<Backend | Unavailable> {
     const { installation, environment, notes } = this.options;
-    if (this.own?.server.running) {
+    if (this.own && (await this.own.server.isRunning())) {
       const { server, version } = this.own;
       return openV1(
         { url: server.url, password: server.password, version },
@@ -54,7 +54,8 @@ export class LocalSource implements Source {
 
   async start(): Promise<void> {
     const { installation, environment, media } = this.options;
-    if (this.own?.server.running) return;
+    if (await this.own?.server.isRunning()) return;
+    this.own?.server.stop();
     // A service that is slow, or of another version, may be in use elsewhere and is left as it is.
     if (!(await this.isSetToV1()) && (await discoverService(environment())).kind !== "absent")
       return;

@@ -148,6 +148,11 @@ export async function soak(box, { seed, submissions }) {
     let differences = [];
     const roots = sessions.map(({ id }) => id);
     await until(async () => {
+      // The tree reads a family that it has only listed when its row is opened. Nothing else is asked for.
+      for (const { window } of [user, watcher]) {
+        const unread = roots.filter((id) => window.store.family(id).some((it) => !it.outlined));
+        await Promise.allSettled(unread.map((id) => window.service.track(id)));
+      }
       const truth = await askService((client) => pictureOfService(client, folder, roots));
       differences = [user, watcher].flatMap(({ window }) => {
         const shown = pictureOfWindow(window);
@@ -177,14 +182,6 @@ export async function soak(box, { seed, submissions }) {
     });
     await Promise.all([...lanes, upset(fate, isOver, silent ? ["stream gone silent"] : [])]);
     user.faulty = watcher.faulty = false;
-    // Cards are read when a row is opened, as a user who looks at them would.
-    for (const { window } of [user, watcher]) {
-      await until(() => window.store.health.state === "connected", 20);
-      for (const { id } of sessions) {
-        if (window.store.family(id).some(({ outlined }) => !outlined))
-          await window.service.track(id);
-      }
-    }
     await compare(silent ? 70 : 30);
   }
 

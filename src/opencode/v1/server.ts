@@ -3,7 +3,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtemp, rename, writeFile } from "node:fs/promises";
-import { createServer, type AddressInfo } from "node:net";
+import { connect, createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -59,8 +59,13 @@ export class OwnServer {
     }
   }
 
-  get running(): boolean {
-    return this.supervisor.exitCode === null && this.supervisor.signalCode === null;
+  /** The supervisor outlives a killed server by a moment, so the port is asked too. */
+  async isRunning(): Promise<boolean> {
+    if (this.supervisor.exitCode !== null || this.supervisor.signalCode !== null) return false;
+    const socket = connect(Number(new URL(this.url).port), "127.0.0.1");
+    const listens = await once(socket, "connect").then(Boolean, () => false);
+    socket.destroy();
+    return listens;
   }
 
   get owner(): Owner {
