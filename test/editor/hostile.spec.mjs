@@ -18,7 +18,7 @@ test("markup, links, icons, escapes and shell syntax stay text wherever a sessio
     text: `\u001b[31m${hostile} [j](javascript:a)`,
     tools: [call.question(hostile, [hostile])],
   });
-  await s.create(`\u001b[31m${hostile}`, "Be hostile", { agent });
+  const sessionID = await s.create(`\u001b[31m${hostile}`, "Be hostile", { agent });
   const toast = s.editor.toasts.filter({ hasText: "is waiting for you" });
   await expect(toast).toContainText("<img src=x>");
   await expect(toast.locator(".notification-list-item-message a")).toHaveCount(0);
@@ -29,6 +29,8 @@ test("markup, links, icons, escapes and shell syntax stay text wherever a sessio
   await expect(s.panel.getByRole("radio", { name: hostile })).toBeVisible();
   await expect(s.panel.locator('img, a[href^="command:"], a[href^="javascript:"]')).toHaveCount(0);
   expect(await s.panel.locator("body").innerText()).not.toContain("[31m");
+  // OpenCode's own TUI crashes on an escape in a title.
+  await s.client.session.update({ sessionID, title: hostile });
   await s.editor.command("Open in OpenCode TUI");
   await expect(s.editor.quickRows.first()).toContainText("(bug)");
   await expect(page.locator(".codicon-bug")).toHaveCount(0);
