@@ -25,7 +25,7 @@ test("markup, links, icons, escapes and shell syntax stay text wherever a sessio
   await expect(s.editor.status).toContainText("(bug)");
   await expect(s.editor.rows.locator(".label-name")).toHaveText([hostile, hostile]);
 
-  await s.editor.rows.first().click();
+  await toast.getByRole("button", { name: "Answer" }).click();
   await expect(s.panel.getByRole("radio", { name: hostile })).toBeVisible();
   await expect(s.panel.locator('img, a[href^="command:"], a[href^="javascript:"]')).toHaveCount(0);
   expect(await s.panel.locator("body").innerText()).not.toContain("[31m");
