@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
+import { readCommand } from "../../src/work/outbox";
 import { held } from "../support/service.mjs";
 import { sharedService } from "./window.mjs";
 
@@ -32,6 +33,16 @@ test("without an orchestrator the service's default agent is named", async () =>
   };
   const window = await s.open({ files: { "opencode.json": JSON.stringify(config) } });
   expect((await s.truth.session(await window.start("go"))).agent).toBe("lead");
+});
+
+test("a folder whose plugins load for longer than OpenCode waits gets its launch and its command", async () => {
+  const plugin = `export default { id: "slow", setup: () => new Promise((done) => setTimeout(done, 6000)) };`;
+  const window = await s.open({ files: { ".opencode/plugins/slow.js": plugin } });
+  const [, words] = await Promise.all([
+    window.start("go"),
+    readCommand(window.service, window.folder, "/init now"),
+  ]);
+  expect(words).toEqual({ command: "init", text: "now" });
 });
 
 test("a named model runs the turn", async () => {

@@ -93,12 +93,10 @@ test("ready units start side by side, and one that fails does not stop the other
   const results = await Promise.all(targets.map((target) => window.launch({ target })));
   rmSync(lock);
 
-  expect(results.map(({ status }) => status)).toEqual([
-    "admitted",
-    "admitted",
-    "failed",
-    "admitted",
-  ]);
+  expect(
+    results.map(({ status }) => status),
+    JSON.stringify(results),
+  ).toEqual(["admitted", "admitted", "failed", "admitted"]);
   expect(results[2].message).toContain(`rm '${lock}'`);
   for (const [index, task] of [
     [0, "backend-api"],

@@ -11,7 +11,7 @@ import { untilSilent } from "../call";
 import { metadataKey } from "../metadata";
 import { textsOf } from "../patch";
 import { staleIn, tolerantly } from "../tolerance";
-import { call } from "./call";
+import { call, callWhenLoaded } from "./call";
 import { toChange } from "./events";
 import {
   fromModelId,
@@ -48,11 +48,8 @@ export function createV2Backend(
   const read = (sessionID: string) =>
     call("read the session", (o) => sessions.get({ sessionID }, o));
 
-  /** OpenCode 2.1 lists only some of a directory's agents and commands until its models are known. */
-  const loaded = async (directory: string): Promise<void> => {
-    if (!version.startsWith("2.1.")) return;
-    await call("load the directory", (o) => client.model.default(at(directory), o));
-  };
+  const defaultModel = (directory: string) =>
+    callWhenLoaded("find the model", (o) => client.model.default(at(directory), o));
 
   const body = (sessionID: string, { text, attachments, delivery }: Input) => ({
     sessionID,
@@ -100,8 +97,11 @@ export function createV2Backend(
       }),
 
     async agents(directory) {
-      await loaded(directory);
-      const { data } = await call("list the agents", (o) => client.agent.list(at(directory), o));
+      // Until a directory's models are known, 2.1 lists only some of its agents.
+      if (version.startsWith("2.1.")) await defaultModel(directory);
+      const { data } = await callWhenLoaded("list the agents", (o) =>
+        client.agent.list(at(directory), o),
+      );
       return data.map(({ id, description, mode, hidden, model }) => ({
         id,
         description,
@@ -111,15 +111,18 @@ export function createV2Backend(
       }));
     },
     async models(directory) {
-      const { data } = await call("list the models", (o) => client.model.list(at(directory), o));
+      const { data } = await callWhenLoaded("list the models", (o) =>
+        client.model.list(at(directory), o),
+      );
       return data.filter(({ enabled }) => enabled).map(toModel);
     },
     async defaultModel(directory) {
-      const { data } = await call("find the model", (o) => client.model.default(at(directory), o));
+      const { data } = await defaultModel(directory);
       return data ? toModel(data) : undefined;
     },
     async commands(directory) {
-      await loaded(directory);
+      // This list does not wait for the directory, and is empty until that is loaded.
+      await defaultModel(directory);
       return (await call("list the commands", (o) => client.command.list(at(directory), o))).data;
     },
 

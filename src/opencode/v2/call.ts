@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ClientError } from "@opencode/client";
 import { caller, type Fault } from "../call";
 
@@ -15,3 +16,25 @@ function faultOf(error: unknown): Fault {
 }
 
 export const call = caller(faultOf);
+
+function isLoading(error: unknown): boolean {
+  const { name, cause } = error as Error;
+  return name === "ServiceUnavailableError" || (cause as { status?: number })?.status === 503;
+}
+
+/** For a read that needs a directory's plugins. V2 waits 5 s for them, and then answers with 503. */
+export function callWhenLoaded<T>(
+  operation: string,
+  request: (options: { signal: AbortSignal }) => Promise<T>,
+): Promise<T> {
+  return call(operation, async (options) => {
+    for (;;) {
+      try {
+        return await request(options);
+      } catch (error) {
+        if (!isLoading(error)) throw error;
+        await sleep(250, undefined, options);
+      }
+    }
+  });
+}
