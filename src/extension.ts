@@ -13,6 +13,7 @@ import { Threads } from "./ui/review/threads";
 import { ServerDialogs } from "./ui/server";
 import { StartWork } from "./ui/start/start-work";
 import { createStatusBar } from "./ui/status-bar";
+import { Openers } from "./ui/tree/openers";
 import { TasksTree } from "./ui/tree/tasks-tree";
 import { reportIssues } from "./ui/workbase/problems";
 import { WorkbaseTree } from "./ui/workbase/workbase-tree";
@@ -47,7 +48,8 @@ export function activate(context: vscode.ExtensionContext): void {
       launch: (launch, panel) => startWork.launch(launch, { typed: true, panel }),
     }),
   );
-  const tree = new TasksTree(core);
+  const openers = new Openers(core.store);
+  const tree = new TasksTree(core, openers);
   const attention = new Attention(core, panels);
 
   // The editor also reports a window whose user has become idle or active.
@@ -69,7 +71,8 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     createStatusBar(core, panels),
     watchSpecs(core),
-    new WorkbaseTree(core),
+    new WorkbaseTree(core, openers),
+    openers,
     reportIssues(core.boards),
     server,
     threads,

@@ -40,34 +40,36 @@ const issuesSchema = z.object({
 const members = z.optional(z.array(z.object({ id: z.string() })));
 const text = z.nullish(z.string());
 
-const graphSchema = z.object({
-  nodes: z.array(
-    z.object({
-      id: z.string(),
-      kind: z.string(),
-      key: z.string(),
-      status: z.nullable(z.string()),
-      aggregate: z.nullable(z.object({ done: z.number(), total: z.number() })),
-      readiness: z.nullable(
-        z.object({
-          ready: z.boolean(),
-          terminal: z.boolean(),
-          blockers: z.array(z.object({ kind: z.string(), id: z.string(), reason: z.string() })),
+const graphSchema = z.lazy(() =>
+  z.object({
+    nodes: z.array(
+      z.object({
+        id: z.string(),
+        kind: z.string(),
+        key: z.string(),
+        status: z.nullable(z.string()),
+        aggregate: z.nullable(z.object({ done: z.number(), total: z.number() })),
+        readiness: z.nullable(
+          z.object({
+            ready: z.boolean(),
+            terminal: z.boolean(),
+            blockers: z.array(z.object({ kind: z.string(), id: z.string(), reason: z.string() })),
+          }),
+        ),
+        data: z.object({
+          description: text,
+          repo: text,
+          branch: text,
+          base: text,
+          pr: z.nullish(z.union([z.string(), z.object({ url: z.string(), state: z.string() })])),
+          tasks: members,
+          phases: members,
         }),
-      ),
-      data: z.object({
-        description: text,
-        repo: text,
-        branch: text,
-        base: text,
-        pr: z.nullish(z.union([z.string(), z.object({ url: z.string(), state: z.string() })])),
-        tasks: members,
-        phases: members,
       }),
-    }),
-  ),
-  validation: issuesSchema,
-});
+    ),
+    validation: issuesSchema,
+  }),
+);
 
 /** Every epic, task and phase, each followed by its members in the order in which it lists them. */
 export async function readGraph(

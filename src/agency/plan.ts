@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { Problem } from "../model/problem";
+import { blocked, type Problem } from "../model/problem";
 import { parseJson, unreadable, type AgencyCli } from "./cli";
 import { readGraph, type WorkItem } from "./graph";
 import type { Place, Workbase } from "./workbase";
@@ -43,15 +43,11 @@ export async function planLaunch(cli: AgencyCli, workbase: Workbase, place: Plac
 /** Why an item cannot be started, if it cannot. */
 export function obstacle({ key, status, finished, blockers }: WorkItem): Problem | undefined {
   if (finished) {
-    return new Problem(`${key} is ${status}. Reopen it to work on it.`, {
-      blocked: true,
-    });
+    return blocked(`${key} is ${status}. Reopen it to work on it.`);
   }
   if (blockers.length === 0) return undefined;
   const causes = blockers.map((blocker) => `${blocker.key} (${blocker.reason})`).join(", ");
-  return new Problem(`${key} is blocked by ${causes}. Settle that first, or pick other work.`, {
-    blocked: true,
-  });
+  return blocked(`${key} is blocked by ${causes}. Settle that first, or pick other work.`);
 }
 
 /** Agency's OpenCode plugin accepts a worker only if its unit is `working` when the prompt arrives. */

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import * as z from "zod/mini";
+import { Problem } from "../model/problem";
 
 export interface Workbase {
   readonly root: string;
@@ -54,4 +55,10 @@ export function placeOf(workbase: Workbase, path: string): Place | undefined {
   return below === "phases" && phase
     ? placeAt(workbase, "phase", `${id}/${phase}`)
     : placeAt(workbase, "task", id);
+}
+
+export function noSuchPlace(target: string): Problem {
+  return new Problem(
+    `The workbase has no epic, task or phase at "${target}". Name its directory, such as tasks/my-task.`,
+  );
 }

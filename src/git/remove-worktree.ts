@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { Problem } from "../model/problem";
+import { blocked } from "../model/problem";
 import { isWithin } from "../process/paths";
 import type { Git } from "./git";
 import { freePlace, gitFolderOf, type Worktree } from "./worktrees";
@@ -78,12 +78,7 @@ async function refuseIfMidway(git: Git): Promise<void> {
   const own = await gitFolderOf(git);
   const marks = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
   if (marks.some((mark) => existsSync(join(own, mark)))) {
-    throw new Problem(
-      "A merge or rebase is under way in that worktree. Finish or abort it first.",
-      {
-        blocked: true,
-      },
-    );
+    throw blocked("A merge or rebase is under way in that worktree. Finish or abort it first.");
   }
 }
 
@@ -96,9 +91,8 @@ async function refuseIfNesting(git: Git): Promise<void> {
   ];
   const nested = candidates.find((path) => existsSync(join(git.folder, path, ".git")));
   if (nested) {
-    throw new Problem(
+    throw blocked(
       `The worktree holds another repository, ${nested}. Save its work and remove it first.`,
-      { blocked: true },
     );
   }
 }

@@ -3,11 +3,12 @@ import { textAttachment } from "../model/attachment";
 import type { Attachment, Backend, Service } from "../model/backend";
 import { coalesce } from "../model/coalesce";
 import type { Files, InterviewView, Turn } from "../model/interview";
-import { messageOf, Problem } from "../model/problem";
+import { blocked, messageOf, Problem } from "../model/problem";
 import { ownMark } from "../model/session";
 import type { Store } from "../model/store";
 import type { Door } from "../work/door";
 import { Lanes } from "../model/lanes";
+import { Listeners } from "../model/listeners";
 import { resultOf, type Result } from "../work/result";
 import { applyReply, recordTurn } from "./apply";
 import { readExchange } from "./exchange";
@@ -37,7 +38,9 @@ export class Interviews {
   private readonly stamps = new Map<string, string>();
   /** The messages that this window has tried to have repaired. */
   private readonly repaired = new Set<string>();
-  private readonly listeners = new Set<(sessionId: string) => void>();
+  private readonly listeners = new Listeners<[sessionId: string]>();
+
+  readonly onChange = this.listeners.add;
 
   constructor(private readonly options: InterviewsOptions) {
     const { store } = options;
@@ -67,11 +70,6 @@ export class Interviews {
 
   view(sessionId: string): InterviewView | undefined {
     return this.fileOf(sessionId) ? this.views.get(sessionId) : undefined;
-  }
-
-  onChange(listener: (sessionId: string) => void): { dispose(): void } {
-    this.listeners.add(listener);
-    return { dispose: () => void this.listeners.delete(listener) };
   }
 
   /** For when the user has edited a file. */
@@ -114,9 +112,7 @@ export class Interviews {
     let composed: { message: string; turn: Turn };
     try {
       if (exchange?.outcome === "working") {
-        throw new Problem("The agent is still working on this round. Wait for it, or stop it.", {
-          blocked: true,
-        });
+        throw blocked("The agent is still working on this round. Wait for it, or stop it.");
       }
       composed = compose(standing, submission);
     } catch (error) {
@@ -191,7 +187,7 @@ export class Interviews {
       this.stamps.delete(sessionId);
     }
     this.views.set(sessionId, view);
-    for (const listener of this.listeners) listener(sessionId);
+    this.listeners.tell(sessionId);
   }
 
   /** Resolves to true if a repair was sent. One that is blocked is tried again on the next change. */

@@ -1,5 +1,5 @@
 import type { Files, Revision } from "../model/interview";
-import { Problem } from "../model/problem";
+import { blocked, Problem } from "../model/problem";
 import { attempt, type Result } from "../work/result";
 import { undoRevisions } from "./apply";
 import type { Interviews } from "./interviews";
@@ -49,9 +49,8 @@ export class Revisions {
       const left = await this.file(sessionId).edit((spec) => undoRevisions(spec, wanted));
       if (left.length < revisions.length) this.log.setUndone(sessionId, round, !undone);
       if (left.length > 0) {
-        throw new Problem(
+        throw blocked(
           `Changed since round ${round}, and so left as it is: ${left.join(", ")}. Its diff shows the earlier text.`,
-          { blocked: true },
         );
       }
     });

@@ -48,3 +48,7 @@ export async function unlessMissing<T>(call: Promise<T>): Promise<T | undefined>
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function blocked(message: string): Problem {
+  return new Problem(message, { blocked: true });
+}

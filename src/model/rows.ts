@@ -6,7 +6,7 @@ import { noEscapes } from "./format";
 import { linkId } from "./links";
 import type { AssistantMessage, Message, Notice, Part, ToolPart, UserMessage } from "./message";
 import type { Edit } from "./request";
-import { largest } from "./sizes";
+import { fold, largest } from "./sizes";
 import { describeCall, editsIn, fileOf, stringAt } from "./tool-call";
 
 export interface ToolRow {
@@ -41,13 +41,6 @@ export type Row = { readonly id: string } & (
       readonly text?: string;
     }
 );
-
-/** Keeps the start and the end, where commands say what they are and how they ended. */
-export function fold(text: string, limit = largest.shownOutput): string {
-  if (text.length <= limit) return text;
-  const left = (text.length - limit).toLocaleString("en");
-  return `${text.slice(0, limit / 2)}\n… ${left} more characters …\n${text.slice(-limit / 2)}`;
-}
 
 function shown(text: string): string {
   return noEscapes(fold(text, largest.shownText));

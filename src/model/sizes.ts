@@ -30,3 +30,10 @@ export function refuseIfTooLarge(text: string, attachments: readonly Attachment[
     );
   }
 }
+
+/** Keeps the start and the end, where commands say what they are and how they ended. */
+export function fold(text: string, limit = largest.shownOutput): string {
+  if (text.length <= limit) return text;
+  const left = (text.length - limit).toLocaleString("en");
+  return `${text.slice(0, limit / 2)}\n… ${left} more characters …\n${text.slice(-limit / 2)}`;
+}

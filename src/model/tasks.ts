@@ -138,8 +138,3 @@ function realAgent({ session, outline, running }: SessionRecord): string | undef
   );
   return latest?.agent ?? session.agent;
 }
-
-/** Whether the session runs, or last ran, as another agent than the one it is pinned to. */
-export function hasDrifted({ agent, pinned }: Pick<Task, "agent" | "pinned">): boolean {
-  return pinned !== undefined && agent !== undefined && agent !== pinned;
-}

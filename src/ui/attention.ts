@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { Core } from "../core";
 import { isLive } from "../model/card";
+import { hasDrifted } from "../model/drift";
 import { listFacts, oneLine } from "../model/format";
 import { summaryOf } from "../model/request";
-import { hasDrifted, type Task } from "../model/tasks";
+import type { Task } from "../model/tasks";
 import type { DriftChoice } from "../work/sessions";
 import type { Panels } from "./panel/panels";
 import { notify, report } from "./report";

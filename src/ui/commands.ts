@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Core } from "../core";
 import { messageOf } from "../model/problem";
 import { newWorkKey } from "../work/drafts";
-import { resultOf, succeeded, type Result } from "../work/result";
+import { cancelled, resultOf, succeeded, type Result } from "../work/result";
 import {
   isArgument,
   parseArgument,
@@ -51,8 +51,6 @@ export interface Views {
 }
 
 export type Command = (argument: unknown, more: unknown) => Promise<Result | void> | void;
-
-const cancelled: Result = { status: "cancelled" };
 
 export function registerCommands(core: Core, views: Views): vscode.Disposable {
   const { service, store, tasks, sessions, drafts, outbox } = core;

@@ -8,7 +8,7 @@ import {
   type Reply,
   type Request,
 } from "../model/request";
-import { Problem } from "../model/problem";
+import { blocked } from "../model/problem";
 import type { Task } from "../model/tasks";
 import { noIcons, noLinks } from "./text";
 
@@ -35,7 +35,7 @@ export async function pickRequest(tasks: readonly Task[]): Promise<Request | und
       description: noIcons(oneLine(title, 40)),
     })),
   );
-  if (items.length === 0) throw new Problem("Nothing is waiting for an answer.", { blocked: true });
+  if (items.length === 0) throw blocked("Nothing is waiting for an answer.");
   const options = { title: "Answer which request?", ignoreFocusOut: true };
   return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options))
     ?.request;

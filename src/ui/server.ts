@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Core } from "../core";
 import { limitOf } from "../model/backend";
-import { attempt, type Result } from "../work/result";
+import { attempt, cancelled, type Result } from "../work/result";
 import { confirm, notify, report } from "./report";
 
 export class ServerDialogs implements vscode.Disposable {
@@ -47,13 +47,12 @@ export class ServerDialogs implements vscode.Disposable {
   private async ask(): Promise<Result> {
     const { servers, service } = this.core;
     const { remote } = servers;
-    if (!remote) return { status: "cancelled" };
+    if (!remote) return cancelled;
     const { origin, exposed } = remote;
     const question = `Send a password to ${origin} without encryption?`;
     const detail =
       "Anyone on the network in between can read it, and then run commands on that server. An https URL or an SSH tunnel avoids that.";
-    if (exposed && !(await confirm(question, detail, ["Send over HTTP"])))
-      return { status: "cancelled" };
+    if (exposed && !(await confirm(question, detail, ["Send over HTTP"]))) return cancelled;
     for (let prompt = "It is kept in the editor's secret storage, for this server alone."; ;) {
       const options = {
         title: `Password of ${origin}`,
@@ -62,7 +61,7 @@ export class ServerDialogs implements vscode.Disposable {
         ignoreFocusOut: true,
       };
       const password = await vscode.window.showInputBox(options);
-      if (!password || remote !== servers.remote) return { status: "cancelled" };
+      if (!password || remote !== servers.remote) return cancelled;
       let taken = false;
       const result = await attempt(undefined, async () => {
         taken = await remote.signIn(password);

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { Core } from "../core";
 import { isLive } from "../model/card";
+import { hasDrifted } from "../model/drift";
 import { oneLine, plural } from "../model/format";
 import { titleOf } from "../model/session";
-import { hasDrifted, type Task } from "../model/tasks";
+import type { Task } from "../model/tasks";
 import { attempt, type Result } from "../work/result";
 import { showInterview } from "./interview/interview-commands";
 import type { Panels } from "./panel/panels";

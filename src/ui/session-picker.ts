@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Core } from "../core";
 import { cardLabel, isLive, stateIcon, type Card } from "../model/card";
 import { listFacts, oneLine } from "../model/format";
-import { Problem } from "../model/problem";
+import { blocked } from "../model/problem";
 import { titleOf } from "../model/session";
 import type { Task } from "../model/tasks";
 import { noIcons } from "./text";
@@ -39,9 +39,7 @@ export async function pickSession(
   { current, liveCards }: { current?: string; liveCards?: boolean },
 ): Promise<string | undefined> {
   if (tasks.length === 0) {
-    throw new Problem('No session here fits that. Begin one with "Start Agency Work".', {
-      blocked: true,
-    });
+    throw blocked('No session here fits that. Begin one with "Start Agency Work".');
   }
   const items = tasks
     .toSorted((a, b) => Number(b.id === current) - Number(a.id === current))

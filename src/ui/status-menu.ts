@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { Core } from "../core";
 import { isLive } from "../model/card";
+import { hasDrifted } from "../model/drift";
 import { oneLine } from "../model/format";
-import { hasDrifted, type Task } from "../model/tasks";
+import type { Task } from "../model/tasks";
 import { noIcons } from "./text";
 
 /** What a click on the status bar item offers: only what applies now. */

@@ -87,53 +87,60 @@ const message = <Type extends string, Shape extends z.core.$ZodShape>(type: Type
   z.object({ type: z.literal(type), ...shape });
 
 const delivery = z.enum(["steer", "queue"]);
-const reply = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("answer"), answer: entriesSchema }),
-  z.object({ kind: z.literal("dismiss") }),
-  z.object({ kind: z.literal("allow"), scope: z.enum(["once", "always"]) }),
-  z.object({ kind: z.literal("reject"), reason: z.optional(z.string()) }),
-]);
+// The large schemas are built at first use, which keeps them out of activation.
+const reply = z.lazy(() =>
+  z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("answer"), answer: entriesSchema }),
+    z.object({ kind: z.literal("dismiss") }),
+    z.object({ kind: z.literal("allow"), scope: z.enum(["once", "always"]) }),
+    z.object({ kind: z.literal("reject"), reason: z.optional(z.string()) }),
+  ]),
+);
 
-const interviewIntent = z.discriminatedUnion("do", [
-  z.object({
-    do: z.literal("submit"),
-    action: z.enum(["answers", "message", "more", "finish", "retry"]),
-    asked: z.array(z.string()),
-    hold: z.boolean(),
-  }),
-  z.object({ do: z.literal("type"), question: z.string(), text: z.string() }),
-  z.object({ do: z.enum(["showRound", "toggleRound"]), round: z.number() }),
-  z.object({ do: z.literal("showProposal"), heading: z.string() }),
-  z.object({ do: z.literal("settleProposal"), heading: z.string(), accept: z.boolean() }),
-  z.object({ do: z.enum(["startWork", "createTask"]) }),
-]);
+const interviewIntent = z.lazy(() =>
+  z.discriminatedUnion("do", [
+    z.object({
+      do: z.literal("submit"),
+      action: z.enum(["answers", "message", "more", "finish", "retry"]),
+      asked: z.array(z.string()),
+      hold: z.boolean(),
+    }),
+    z.object({ do: z.literal("type"), question: z.string(), text: z.string() }),
+    z.object({ do: z.enum(["showRound", "toggleRound"]), round: z.number() }),
+    z.object({ do: z.literal("showProposal"), heading: z.string() }),
+    z.object({ do: z.literal("settleProposal"), heading: z.string(), accept: z.boolean() }),
+    z.object({ do: z.enum(["startWork", "createTask"]) }),
+  ]),
+);
 export type InterviewIntent = z.infer<typeof interviewIntent>;
 
-export const fromPanelSchema = z.discriminatedUnion("type", [
-  /** Sent on every load: the editor discards a hidden panel's page. */
-  message("ready", {}),
-  message("connect", {}),
-  message("older", {}),
-  message("open", { sessionId: z.string() }),
-  message("stop", { sessionId: z.string() }),
-  message("draft", { change: z.partial(draftSchema) }),
-  message("send", { delivery, when: z.enum(["now", "answered", "dismissed"]) }),
-  message("cancelHeld", {}),
-  message("dropDoubt", {}),
-  message("takeBack", { messageId: z.string() }),
-  message("agent", { choice: z.enum(["restore", "stopAndRestore", "keep"]) }),
-  message("entries", { requestId: z.string(), entries: entriesSchema }),
-  message("reply", { requestId: z.string(), reply }),
-  /** With a step, that step's turn alone. */
-  message("review", { stepId: z.optional(z.string()) }),
-  message("undo", {}),
-  message("redo", {}),
-  message("showEdit", { requestId: z.string(), file: z.string() }),
-  message("showOutput", { rowId: z.string() }),
-  message("openFile", { path: z.string(), line: z.optional(z.number()) }),
-  message("findFiles", { query: z.string() }),
-  message("addSelection", {}),
-  message("interview", { intent: interviewIntent }),
-  message("copy", { text: z.string() }),
-]);
+export const fromPanelSchema = z.lazy(() =>
+  z.discriminatedUnion("type", [
+    /** Sent on every load: the editor discards a hidden panel's page. */
+    message("ready", {}),
+    message("connect", {}),
+    message("older", {}),
+    message("open", { sessionId: z.string() }),
+    message("stop", { sessionId: z.string() }),
+    message("draft", { change: z.partial(draftSchema) }),
+    message("send", { delivery, when: z.enum(["now", "answered", "dismissed"]) }),
+    message("cancelHeld", {}),
+    message("dropDoubt", {}),
+    message("takeBack", { messageId: z.string() }),
+    message("agent", { choice: z.enum(["restore", "stopAndRestore", "keep"]) }),
+    message("entries", { requestId: z.string(), entries: entriesSchema }),
+    message("reply", { requestId: z.string(), reply }),
+    /** With a step, that step's turn alone. */
+    message("review", { stepId: z.optional(z.string()) }),
+    message("undo", {}),
+    message("redo", {}),
+    message("showEdit", { requestId: z.string(), file: z.string() }),
+    message("showOutput", { rowId: z.string() }),
+    message("openFile", { path: z.string(), line: z.optional(z.number()) }),
+    message("findFiles", { query: z.string() }),
+    message("addSelection", {}),
+    message("interview", { intent: interviewIntent }),
+    message("copy", { text: z.string() }),
+  ]),
+);
 export type FromPanel = z.infer<typeof fromPanelSchema>;

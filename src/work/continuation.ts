@@ -3,6 +3,7 @@ import type { Backend, Service } from "../model/backend";
 import type { Card } from "../model/card";
 import { plural } from "../model/format";
 import { lastStep, textOf, type Message } from "../model/message";
+import { blocked } from "../model/problem";
 import { ownMark } from "../model/session";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
@@ -10,7 +11,6 @@ import type { Tasks } from "../model/tasks";
 import { todosIn } from "../model/todos";
 import type { Door } from "./door";
 import type { Drafts } from "./drafts";
-import { blocked } from "./refusals";
 import type { Result } from "./result";
 import { workLeft } from "./work-left";
 

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { findWorkbase, placeOf, type Place, type Workbase } from "../agency/workbase";
+import { findWorkbase, noSuchPlace, placeOf, type Place, type Workbase } from "../agency/workbase";
 import { Problem } from "../model/problem";
 import { canonicalDirectory } from "../process/paths";
 
@@ -28,11 +28,7 @@ export async function destinationOf(work: {
   }
   const place = placeOf(workbase, work.target);
   const real = place && (await canonicalDirectory(place.directory));
-  if (!place || !real) {
-    throw new Problem(
-      `The workbase has no epic, task or phase at "${work.target}". Name its directory, such as tasks/my-task.`,
-    );
-  }
+  if (!place || !real) throw noSuchPlace(work.target);
   return { directory: real, target: { workbase, place } };
 }
 

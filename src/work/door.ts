@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend, Input, Service } from "../model/backend";
 import { oneLine } from "../model/format";
 import type { Message } from "../model/message";
-import { messageOf, Problem, ServiceError, unlessMissing } from "../model/problem";
+import { blocked, messageOf, Problem, ServiceError, unlessMissing } from "../model/problem";
 import type { SessionRecord } from "../model/record";
 import { summaryOf } from "../model/request";
 import { ownMark, type Mark, type Session } from "../model/session";
@@ -15,7 +15,6 @@ import type { Environments } from "./environments";
 import { askPending, type Pending } from "./gate";
 import { Lanes } from "../model/lanes";
 import {
-  blocked,
   gateRefusal,
   isStrict,
   refuseIfOvertaken,

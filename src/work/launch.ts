@@ -3,6 +3,7 @@ import { markWorking, planLaunch, type Plan } from "../agency/plan";
 import { findRoot } from "../model/ancestry";
 import type { Attachment, Backend, Service } from "../model/backend";
 import { listFacts } from "../model/format";
+import { Lanes } from "../model/lanes";
 import { Problem } from "../model/problem";
 import { ownMark, type Session } from "../model/session";
 import { refuseIfTooLarge } from "../model/sizes";
@@ -10,7 +11,6 @@ import type { Store } from "../model/store";
 import { chooseAgent, requireModel } from "./agents";
 import { destinationOf, type Destination } from "./destination";
 import type { Door } from "./door";
-import { Lanes } from "../model/lanes";
 import { resultOf, succeeded, type Result } from "./result";
 import type { Worktrees } from "./worktrees";
 

@@ -4,11 +4,10 @@ import type { Action, ActionId, Outcome } from "../agency/actions";
 import type { AgencyCli } from "../agency/cli";
 import type { WorkItem } from "../agency/graph";
 import { isLive } from "../model/card";
-import { Problem } from "../model/problem";
+import { blocked, Problem } from "../model/problem";
 import type { Task, Tasks } from "../model/tasks";
 import { isWithin } from "../process/paths";
 import type { Board } from "./board";
-import { blocked } from "./refusals";
 
 export type Deed = Exclude<ActionId, "work">;
 

@@ -1,16 +1,12 @@
 // The reasons for which the door sends nothing, each in words for the user.
 import type { Backend } from "../model/backend";
 import { oneLine } from "../model/format";
-import { Problem } from "../model/problem";
+import { blocked, type Problem } from "../model/problem";
 import { summaryOf } from "../model/request";
 import type { Pending } from "./gate";
 import type { Submission } from "./submission";
 
 type Kind = Pick<Submission, "origin" | "command">;
-
-export function blocked(message: string): Problem {
-  return new Problem(message, { blocked: true });
-}
 
 /** Interview and automatic input must find the whole family quiet. Ordinary prompts may steer. */
 export function isStrict({ origin }: Kind): boolean {

@@ -12,6 +12,9 @@ export interface Result {
   readonly unsent?: string;
 }
 
+/** The user has left a dialog. */
+export const cancelled: Result = { status: "cancelled" };
+
 export function resultOf(error: unknown, sessionId?: string): Result {
   if (error instanceof Error && error.name === "AbortError") {
     return { status: "cancelled", sessionId, message: "Cancelled. Nothing was sent." };

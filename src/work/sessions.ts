@@ -1,5 +1,6 @@
 import type { Service } from "../model/backend";
-import { isMissing, Problem } from "../model/problem";
+import { Listeners } from "../model/listeners";
+import { blocked, isMissing, Problem } from "../model/problem";
 import type { Reply, Request } from "../model/request";
 import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
@@ -14,7 +15,10 @@ export type DriftChoice = "restore" | "stopAndRestore" | "keep";
 
 /** What a user does to a session that exists. */
 export class Sessions {
-  private readonly stopListeners: ((sessionId: string) => void)[] = [];
+  private readonly stopListeners = new Listeners<[sessionId: string]>();
+
+  /** Tells of a stop before it begins, so that whatever waits to be sent can stand down. */
+  readonly onStop = this.stopListeners.add;
 
   constructor(
     private readonly store: Store,
@@ -42,13 +46,8 @@ export class Sessions {
     }
   }
 
-  /** Tells of a stop before it begins, so that whatever waits to be sent can stand down. */
-  onStop(listener: (sessionId: string) => void): void {
-    this.stopListeners.push(listener);
-  }
-
   stop(sessionId: string): Promise<Result> {
-    for (const listener of this.stopListeners) listener(sessionId);
+    this.stopListeners.tell(sessionId);
     return attempt(sessionId, async () => {
       await this.load(sessionId);
       const family = () => this.store.family(sessionId).map(({ session }) => session.id);
@@ -68,9 +67,7 @@ export class Sessions {
       } catch (error) {
         if (!isMissing(error)) throw error;
         settle(false);
-        throw new Problem("That request was no longer open, so your reply was not used.", {
-          blocked: true,
-        });
+        throw blocked("That request was no longer open, so your reply was not used.");
       }
     });
   }

@@ -8,9 +8,8 @@ import { findWorkbase, placeOf } from "../agency/workbase";
 import type { Attachment, Service } from "../model/backend";
 import { slugOf } from "../model/format";
 import { Lanes } from "../model/lanes";
-import { Problem, unlessMissing } from "../model/problem";
+import { blocked, Problem, unlessMissing } from "../model/problem";
 import { canonicalDirectory, isWithin } from "../process/paths";
-import { blocked } from "./refusals";
 
 /** A new worktree, for one launch. */
 export interface Branching {

@@ -57,6 +57,17 @@ test("cards tick, open their child, stop alone, and are the same after a reload"
   await expect(s.panel.getByText("Released.")).toBeVisible();
 });
 
+test("a click opens a live row that is just being redrawn", async () => {
+  s.script("tick on", held());
+  await s.create("Ticking", "tick on");
+  await s.editor.row(/^Ticking, .*running, \d+s/).evaluate((row) => {
+    // The host redraws the row twice meanwhile, and the page hears of neither before the click.
+    for (const until = Date.now() + 2500; Date.now() < until;);
+    row.querySelector(".label-name").click();
+  });
+  await expect(s.panel.getByRole("heading", { level: 1 })).toHaveText("Ticking");
+});
+
 test("a row that the user collapsed stays collapsed while it updates", async () => {
   const [first, second] = [held(read), held()];
   s.script("collapse me", { tools: [call.subagent("general", "Busy", "busy job")] });

@@ -4,7 +4,7 @@ import type { Change } from "../../model/change";
 import type { RecordedChange } from "../../model/file-change";
 import { joinChanges } from "../../model/join-changes";
 import { Listeners } from "../../model/listeners";
-import { Problem, ServiceError } from "../../model/problem";
+import { blocked, ServiceError } from "../../model/problem";
 import type { Reply, Request } from "../../model/request";
 import type { Mark, Session } from "../../model/session";
 import { stringAt } from "../../model/tool-call";
@@ -216,7 +216,7 @@ export function createV1Backend(address: Address, options: V1Options): Backend {
     submitCommand: (sessionId, name, input) => sender.command(sessionId, name, input),
     async interrupt(sessionId) {
       const { unreachable } = await reader.whole(sessionId);
-      if (unreachable) throw new Problem(unreachable, { blocked: true });
+      if (unreachable) throw blocked(unreachable);
       await ask("stop the session", sessionId, (at, o) => sessions.abort(at, o));
       await reader.abandonRequests(sessionId);
     },

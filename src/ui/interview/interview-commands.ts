@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { Core } from "../../core";
 import type { InterviewStart } from "../../interview/start";
 import { canonicalFile } from "../../process/paths";
-import { succeeded, type Result } from "../../work/result";
+import { cancelled, succeeded, type Result } from "../../work/result";
 import { interviewArgument, isArgument, parseArgument, parseSubmission } from "../arguments";
 import { resolveDirectory } from "../files";
 import type { Panels } from "../panel/panels";
@@ -73,7 +73,7 @@ export function interviewCommands(core: Core, panels: Panels, startWork: StartWo
         return start({ ...request, directory: resolveDirectory(request.directory) });
       }
       const request = await pickInterview(core);
-      if (!request) return { status: "cancelled" };
+      if (!request) return cancelled;
       const key = ideaKey(request.directory);
       const draft = drafts.get(key);
       const result = await start(request);
@@ -92,18 +92,17 @@ export function interviewCommands(core: Core, panels: Panels, startWork: StartWo
     },
 
     async "agency.commentOnSection"(uri: unknown, section: unknown): Promise<Result> {
-      if (!(uri instanceof vscode.Uri) || typeof section !== "string")
-        return { status: "cancelled" };
+      if (!(uri instanceof vscode.Uri) || typeof section !== "string") return cancelled;
       const result = await startOn(uri);
       if (result.sessionId) drafts.add(result.sessionId, { section });
       return result;
     },
 
     async "agency.workFromSpec"(uri: unknown): Promise<Result> {
-      if (!(uri instanceof vscode.Uri)) return { status: "cancelled" };
+      if (!(uri instanceof vscode.Uri)) return cancelled;
       // The agent reads the file from disk.
       const document = await documentOf(uri.fsPath);
-      if (document?.isDirty && !(await document.save())) return { status: "cancelled" };
+      if (document?.isDirty && !(await document.save())) return cancelled;
       return startWork.interactive(`Implement the spec in ${uri.fsPath}.`);
     },
   };

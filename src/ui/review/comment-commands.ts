@@ -1,17 +1,15 @@
 import * as vscode from "vscode";
 import type { Core } from "../../core";
 import { oneLine, plural } from "../../model/format";
+import { blocked } from "../../model/problem";
 import { titleOf } from "../../model/session";
-import { blocked } from "../../work/refusals";
-import { succeeded, type Result } from "../../work/result";
+import { cancelled, succeeded, type Result } from "../../work/result";
 import { isArgument, parseArgument, sessionArgument } from "../arguments";
 import type { Command } from "../commands";
 import type { Panels } from "../panel/panels";
 import { confirm, copyOffer, report } from "../report";
 import { noIcons } from "../text";
 import { Remark, type Threads } from "./threads";
-
-const cancelled: Result = { status: "cancelled" };
 
 function has<Key extends string>(value: unknown, key: Key): value is Record<Key, unknown> {
   return typeof value === "object" && value !== null && key in value;

@@ -4,7 +4,7 @@ import type { Core } from "../../core";
 import { canonicalDirectory } from "../../process/paths";
 import { newWorkKey } from "../../work/drafts";
 import type { Launch } from "../../work/launch";
-import { attempt, resultOf, succeeded, type Result } from "../../work/result";
+import { attempt, cancelled, resultOf, succeeded, type Result } from "../../work/result";
 import { resolveDirectory } from "../files";
 import type { Panels } from "../panel/panels";
 import type { SessionPanel } from "../panel/session-panel";
@@ -121,7 +121,7 @@ export class StartWork {
     try {
       choice = await place();
       if (choice && prompt) this.core.drafts.add(newWorkKey(choice), { text: prompt });
-      return choice ? await this.askHow(choice) : { status: "cancelled" };
+      return choice ? await this.askHow(choice) : cancelled;
     } catch (error) {
       const text = choice && this.core.drafts.get(newWorkKey(choice)).text;
       return report(resultOf(error), copyOffer(text));
@@ -148,7 +148,7 @@ export class StartWork {
       text.includes("\n") || attachments.length > 0
         ? "compose"
         : await pickLaunch(core, choice, readProspect(core, where, workbase?.root ?? where));
-    if (picked === undefined) return { status: "cancelled" };
+    if (picked === undefined) return cancelled;
     if (picked !== "compose") return picked;
     if (item?.unit && item.status === "working")
       core.drafts.save(newWorkKey(choice), { continue: true });

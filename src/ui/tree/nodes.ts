@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { isLive, stateIcon, wordCard, wordProgress, type Card } from "../../model/card";
+import { hasDrifted } from "../../model/drift";
 import { wordTally } from "../../model/file-change";
 import { formatCost, listFacts, oneLine } from "../../model/format";
 import { summaryOf, type Request } from "../../model/request";
-import { hasDrifted, type Task } from "../../model/tasks";
+import type { Task } from "../../model/tasks";
 import { wordTodos } from "../../model/todos";
 import type { Footprint, Tallies } from "../../work/review/tallies";
 
@@ -40,10 +41,6 @@ export function stateThemeIcon(state: keyof typeof stateIcon): vscode.ThemeIcon 
   const colour = colours[state];
   const name = state === "running" ? "loading~spin" : stateIcon[state];
   return new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
-}
-
-function open(sessionId: string): vscode.Command {
-  return { title: "Open", command: "agency.openSession", arguments: [{ sessionId }] };
 }
 
 export function taskItem(
@@ -94,7 +91,6 @@ export function taskItem(
       ],
       " ",
     ),
-    command: open(task.id),
   };
 }
 
@@ -111,11 +107,10 @@ function cardItem(card: Card, now: number, connected: boolean): vscode.TreeItem 
     iconPath: stateThemeIcon(state),
     contextValue:
       card.sessionId && listFacts(["card", connected && isLive(card.state) && "live"], " "),
-    command: card.sessionId === undefined ? undefined : open(card.sessionId),
   };
 }
 
-function requestItem(node: TreeNode, request: Request): vscode.TreeItem {
+function requestItem(request: Request): vscode.TreeItem {
   const summary = summaryOf(request);
   return {
     label: oneLine(summary),
@@ -126,7 +121,6 @@ function requestItem(node: TreeNode, request: Request): vscode.TreeItem {
         ? stateThemeIcon("waiting")
         : new vscode.ThemeIcon("shield", stateThemeIcon("waiting").color),
     contextValue: request.kind,
-    command: { title: "Open", command: "agency.openSession", arguments: [node.parent] },
   };
 }
 
@@ -144,7 +138,7 @@ export function itemOf(
     case "card":
       return cardItem(content.card, now, connected);
     case "request":
-      return requestItem(node, content.request);
+      return requestItem(content.request);
     case "older":
       return {
         label: "Load older sessions",

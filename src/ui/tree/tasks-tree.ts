@@ -6,6 +6,7 @@ import { listFacts, plural } from "../../model/format";
 import type { Task } from "../../model/tasks";
 import { throttle } from "../throttle";
 import { itemOf, TreeNode, type Content } from "./nodes";
+import type { Openers } from "./openers";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -47,7 +48,10 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   private phase = "";
   private text = "";
 
-  constructor(private readonly core: Core) {
+  constructor(
+    private readonly core: Core,
+    private readonly openers: Openers,
+  ) {
     this.subscriptions = vscode.Disposable.from(
       this.view,
       this.update,
@@ -92,7 +96,10 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
 
   getTreeItem(node: TreeNode): vscode.TreeItem {
     const item = itemOf(node, this.core.tallies, Date.now(), this.connected);
-    return { ...item, id: node.id, collapsibleState: this.collapsibleState(node) };
+    // A request is answered in its root's panel.
+    const { sessionId } = (node.content.kind === "request" && node.parent) || node;
+    const command = sessionId === undefined ? item.command : this.openers.of(sessionId);
+    return { ...item, command, id: node.id, collapsibleState: this.collapsibleState(node) };
   }
 
   getParent(node: TreeNode): TreeNode | undefined {

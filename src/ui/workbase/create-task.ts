@@ -5,7 +5,7 @@ import type { Core } from "../../core";
 import { Spec } from "../../interview/spec";
 import { slugOf } from "../../model/format";
 import type { Board } from "../../work/board";
-import type { Result } from "../../work/result";
+import { cancelled, type Result } from "../../work/result";
 import { report, withStatus } from "../report";
 import { noIcons } from "../text";
 import { askText } from "../text-box";
@@ -13,7 +13,6 @@ import { ItemNode } from "./item-node";
 import { itemRow, whichBoard } from "./item-picker";
 
 const title = "Create Task";
-const cancelled: Result = { status: "cancelled" };
 
 /** `from` is an epic's row, a spec's address, or nothing. */
 export async function createTask(core: Core, from: unknown): Promise<Result> {

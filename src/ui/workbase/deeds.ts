@@ -5,7 +5,7 @@ import type { WorkItem } from "../../agency/graph";
 import type { Core } from "../../core";
 import { listFacts } from "../../model/format";
 import type { Deed } from "../../work/lifecycle";
-import type { Result } from "../../work/result";
+import { cancelled, type Result } from "../../work/result";
 import { confirm, report, withStatus } from "../report";
 import { askText } from "../text-box";
 import type { Subject } from "./item-picker";
@@ -91,13 +91,13 @@ export async function carryOut(
   const choice =
     question &&
     (await confirm(heading, listFacts([question.detail, busy], "\n\n"), question.buttons));
-  if (question && !choice) return { status: "cancelled" };
+  if (question && !choice) return cancelled;
 
   const draftKey = `summary:${item.directory}`;
   const prompt = listFacts(["What was the outcome? Agency keeps it in the document.", busy], " ");
   const summary =
     deed === "complete" ? await askText(drafts, { draftKey, title: heading, prompt }) : "";
-  if (summary === undefined) return { status: "cancelled" };
+  if (summary === undefined) return cancelled;
 
   const options = { inputs: { summary }, draft: choice === asDraft };
   const outcome = await withStatus(heading, () => lifecycle.perform(board, item, deed, options));

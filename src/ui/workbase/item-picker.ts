@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { WorkItem } from "../../agency/graph";
+import { noSuchPlace } from "../../agency/workbase";
 import type { Core } from "../../core";
 import { listFacts, oneLine } from "../../model/format";
-import { Problem } from "../../model/problem";
+import { blocked, Problem } from "../../model/problem";
 import type { Board } from "../../work/board";
 import { isArgument, itemArgument, parseArgument } from "../arguments";
 import { resolveDirectory } from "../files";
@@ -44,14 +45,6 @@ export async function boardNamed({ boards }: Core, directory: string | undefined
   return board.current();
 }
 
-function itemNamed(board: Board, target: string): WorkItem {
-  const item = board.itemAt(target);
-  if (item) return item;
-  throw new Problem(
-    `The workbase has no epic, task or phase at "${target}". Name its directory, such as tasks/my-task.`,
-  );
-}
-
 /** The board of the row that was clicked, or else the one that the user picks. */
 export async function whichBoard({ boards }: Core, row: unknown): Promise<Board | undefined> {
   if (row instanceof ItemNode) return row.board.current();
@@ -80,16 +73,16 @@ export async function whichItem(
   if (isArgument(argument)) {
     const { directory, target } = parseArgument(itemArgument, argument);
     const board = await boardNamed(core, directory);
-    return { board, item: itemNamed(board, target) };
+    const item = board.itemAt(target);
+    if (!item) throw noSuchPlace(target);
+    return { board, item };
   }
   const board = await whichBoard(core, argument);
   if (!board) return undefined;
   const rows = board.items.filter((item) => fits({ board, item })).map(itemRow);
   if (rows.length === 0) {
     const hint = '"Agency: Show Task Actions" says why not, for any task.';
-    throw new Problem(`${title}: nothing in the workbase fits that now. ${hint}`, {
-      blocked: true,
-    });
+    throw blocked(`${title}: nothing in the workbase fits that now. ${hint}`);
   }
   const options = { title, matchOnDescription: true, matchOnDetail: true, ignoreFocusOut: true };
   const picked = await vscode.window.showQuickPick(rows, options);

@@ -3,10 +3,10 @@ import * as vscode from "vscode";
 import { readReady } from "../../agency/graph";
 import type { Core } from "../../core";
 import { listFacts, plural } from "../../model/format";
+import { blocked } from "../../model/problem";
 import { chooseAgent } from "../../work/agents";
 import type { Board } from "../../work/board";
-import { blocked } from "../../work/refusals";
-import { succeeded, type Result } from "../../work/result";
+import { cancelled, succeeded, type Result } from "../../work/result";
 import { isArgument, parseArgument, readyArgument } from "../arguments";
 import { report } from "../report";
 import { pickAgent } from "../start/launch-picker";
@@ -30,7 +30,7 @@ export async function startReadyWork(
   argument: unknown,
 ): Promise<Result> {
   const batch = isArgument(argument) ? await named(core, argument) : await pick(core, argument);
-  if (!batch) return { status: "cancelled" };
+  if (!batch) return cancelled;
   const { board, targets, agent } = batch;
   const directory = board.workbase.root;
   const results = await startWork.launchAll(

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { documentOf } from "../../agency/workbase";
 import type { Core } from "../../core";
-import { blocked } from "../../work/refusals";
-import type { Result } from "../../work/result";
+import { blocked } from "../../model/problem";
+import { cancelled, type Result } from "../../work/result";
 import type { Command } from "../commands";
 import { openWindow } from "../files";
 import { report, withStatus } from "../report";
@@ -14,7 +14,6 @@ import { carryOut, manners, wordSync, type ItemDeed } from "./deeds";
 import { whichBoard, whichItem, type Subject } from "./item-picker";
 import { startReadyWork } from "./ready-work";
 
-const cancelled: Result = { status: "cancelled" };
 const deeds = Object.keys(manners) as ItemDeed[];
 
 export function workbaseCommands(core: Core, startWork: StartWork): Record<string, Command> {

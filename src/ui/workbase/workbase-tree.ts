@@ -10,6 +10,7 @@ import type { Task } from "../../model/tasks";
 import type { Board } from "../../work/board";
 import { throttle } from "../throttle";
 import { taskItem, TreeNode } from "../tree/nodes";
+import type { Openers } from "../tree/openers";
 import { ItemNode, rowOf } from "./item-node";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -37,7 +38,10 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
   private roots: Node[] = [];
   private phase = "none";
 
-  constructor(private readonly core: Core) {
+  constructor(
+    private readonly core: Core,
+    private readonly openers: Openers,
+  ) {
     const whileShown = (): unknown => this.view.visible && this.update();
     this.subscriptions = vscode.Disposable.from(
       this.view,
@@ -55,7 +59,9 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
-    return { ...this.rows.get(node.id)?.look, id: node.id };
+    const sessionId = node instanceof TreeNode ? node.sessionId : undefined;
+    const opens = sessionId !== undefined && { command: this.openers.of(sessionId) };
+    return { ...this.rows.get(node.id)?.look, ...opens, id: node.id };
   }
 
   dispose(): void {

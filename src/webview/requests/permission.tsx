@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { savedRule, type Permission } from "../../model/request";
-import { fold } from "../../model/rows";
+import { fold } from "../../model/sizes";
 import { Button, Icon } from "../controls";
 import { tell } from "../host";
 import { changeEntries, entries } from "../state";

@@ -2,13 +2,12 @@ import { existsSync } from "node:fs";
 import { changesSince, forkPoint, readBlob, type GitChange } from "../../git/changes";
 import type { Git } from "../../git/git";
 import type { Service } from "../../model/backend";
-import { Problem } from "../../model/problem";
+import { blocked, Problem } from "../../model/problem";
 import type { Session } from "../../model/session";
 import type { Store } from "../../model/store";
 import { turnsOf, type Turn } from "../../model/turns";
 import { isWithin } from "../../process/paths";
 import type { Boards } from "../boards";
-import { blocked } from "../refusals";
 import type { Worktrees } from "../worktrees";
 import { historyOf, recordingOf, stretchesBelow, type Recording } from "./recorded";
 

@@ -4,12 +4,12 @@ import type { Backend, Service } from "../../model/backend";
 import type { RecordedChange } from "../../model/file-change";
 import { Lanes } from "../../model/lanes";
 import { toolsOf } from "../../model/message";
+import { blocked } from "../../model/problem";
 import { ownMark, type Session } from "../../model/session";
 import type { Store } from "../../model/store";
 import { writtenBy } from "../../model/tool-call";
 import type { Turn } from "../../model/turns";
 import { askPending } from "../gate";
-import { blocked } from "../refusals";
 import { lacksSnapshots, noSnapshots, type Changes } from "./changes";
 import { recordingOf, stretchesBelow, type Recording } from "./recorded";
 
