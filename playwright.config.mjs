@@ -4,7 +4,7 @@ export default defineConfig({
   testDir: "test/editor",
   testMatch: "**/*.spec.mjs",
   outputDir: "test-results",
-  workers: 1,
+  workers: 2,
   retries: 0,
   timeout: 90_000,
   expect: { timeout: 20_000 },

@@ -15,7 +15,7 @@ import { Tasks } from "./model/tasks";
 import { Connection } from "./opencode/connection";
 import { Installation } from "./opencode/installation";
 import { Servers, type ServerSettings } from "./opencode/servers";
-import { cleanEnvironment } from "./process/environment";
+import { cleanEnvironment, type Additions } from "./process/environment";
 import { Boards } from "./work/boards";
 import { Continuation } from "./work/continuation";
 import { diagnose } from "./work/diagnostics";
@@ -38,7 +38,7 @@ import { Worktrees } from "./work/worktrees";
 export interface Settings extends ServerSettings {
   readonly agent?: string;
   readonly agencyPath?: string;
-  readonly environment?: Readonly<Record<string, string | null>>;
+  readonly environment?: Additions;
   readonly continueOnIdle?: boolean;
   readonly interview?: { readonly folder?: string; readonly questions?: number };
 }
@@ -62,7 +62,7 @@ export function createCore(host: Host) {
   // A workspace's additions are for its sessions alone: they must not reach the shared service, or
   // decide which programs the extension runs.
   const own = () => cleanEnvironment(env);
-  const extended = () => cleanEnvironment(env, settings().environment);
+  const additions = () => settings().environment ?? {};
   const preferredAgent = () => settings().agent || undefined;
 
   const onError = (error: unknown): void => log(messageOf(error));
@@ -89,7 +89,9 @@ export function createCore(host: Host) {
     store,
     service,
     agency,
-    base: extended,
+    host: env,
+    additions,
+    folders,
     onError,
   });
   const door = new Door(store, service, environments);
@@ -182,8 +184,8 @@ export function createCore(host: Host) {
         folders: folders(),
         tasks: tasks.list(),
         agent: preferredAgent(),
-        added: Object.keys(settings().environment ?? {}),
-        env: extended(),
+        added: Object.keys(additions()),
+        env: cleanEnvironment(env, additions()),
       }),
     /** For when the settings or the folders have changed. */
     reconfigure(): Promise<void> {

@@ -31,7 +31,7 @@ await main(async () => {
   const names = Object.keys(benchmarks).filter(
     (name) => asked.length === 0 || asked.includes(name),
   );
-  const box = await createSandbox();
+  const box = await createSandbox({ thrifty: false });
   const folder = box.folder("project", { "a.txt": "one\n" });
   await box.startService();
 

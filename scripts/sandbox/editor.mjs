@@ -1,7 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { tools } from "../tools/index.mjs";
+import { usualEditor } from "../tools/code-server.mjs";
 import { vsixPath } from "../tools/vsix.mjs";
 import { defer, killGroup } from "./cleanup.mjs";
 import { writeFiles } from "./home.mjs";
@@ -32,14 +32,10 @@ const SERVER_ENV = {
  */
 export async function startEditor(
   box,
-  { env, settings, password, trusted, extensions = {}, vsix = vsixPath } = {},
+  { env, settings, password, trusted, extensions = {}, vsix = vsixPath, editor = usualEditor } = {},
 ) {
   const profile = createProfile(box.home, settings, { trusted });
-  const args = [
-    tools.codeServer,
-    ...profile.args,
-    `--config=${join(profile.folder, "config.yaml")}`,
-  ];
+  const args = [editor.entry, ...profile.args, `--config=${join(profile.folder, "config.yaml")}`];
   const options = {
     cwd: box.home,
     env: { ...box.env, ...(env?.PATH && { SANDBOX_PATH: env.PATH }), ...env, ...SERVER_ENV },
@@ -47,10 +43,10 @@ export async function startEditor(
   // The editor takes in such folders only before it has installed anything itself.
   for (const [name, files] of Object.entries(extensions))
     writeFiles(join(profile.folder, "extensions", name), files);
-  if (vsix) await promisify(execFile)(tools.node, [...args, "--install-extension", vsix], options);
+  if (vsix) await promisify(execFile)(editor.node, [...args, "--install-extension", vsix], options);
 
   const auth = `--auth=${password ? "password" : "none"}`;
-  const server = spawn(tools.node, [...args, ...SERVER_ARGS, auth], {
+  const server = spawn(editor.node, [...args, ...SERVER_ARGS, auth], {
     ...options,
     // code-server takes the password out of its environment before it starts anything else.
     env: { ...options.env, PASSWORD: password },

@@ -71,6 +71,7 @@ export async function startModel({ fallback = "Scripted reply." } = {}) {
     url: `http://127.0.0.1:${server.address().port}/v1`,
     requests,
     script: (cue, ...steps) => void scripts.push({ cue, steps }),
+    forget: () => void scripts.splice(0),
     close() {
       server.closeAllConnections();
       server.close();

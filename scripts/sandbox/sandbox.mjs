@@ -8,17 +8,30 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { OpenCode } from "@opencode/client";
 import { Service } from "@opencode/client/service";
-import { findOnPath } from "../tools/command.mjs";
+import { findOnPath, projectRoot } from "../tools/command.mjs";
 import { tools } from "../tools/index.mjs";
-import { isV1, OPENCODE_VERSIONS, opencodePath } from "../tools/opencode.mjs";
+import { OPENCODE_VERSIONS, opencodePath } from "../tools/opencode.mjs";
 import { cleanUp, defer, endProcess } from "./cleanup.mjs";
 import { createHome, writeFiles } from "./home.mjs";
 import { startModel } from "./model.mjs";
 
-/** `config` replaces top-level keys of the sandbox's opencode.json. */
-export async function createSandbox({ config, version = OPENCODE_VERSIONS[0] } = {}) {
+/** Both programs run on Bun. In a test they end before its slowest compiler pays off, or its cache fills. */
+const THRIFT = {
+  BUN_JSC_useFTLJIT: "0",
+  BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(projectRoot, ".cache/transpiled"),
+};
+
+/** `config` replaces top-level keys of the sandbox's opencode.json. A benchmark turns `thrifty` off. */
+export async function createSandbox({
+  config,
+  version = OPENCODE_VERSIONS[0],
+  thrifty = true,
+} = {}) {
   const home = createHome();
-  const env = environment(home, linkPrograms(home, opencodePath(version)));
+  const env = {
+    ...environment(home, linkPrograms(home, opencodePath(version))),
+    ...(thrifty && THRIFT),
+  };
   const model = await startModel();
   // OpenCode 1.3 installs a package at its start, with a client that cannot be told to stay offline.
   env.BUN_CONFIG_REGISTRY = env.npm_config_registry = model.url;
@@ -28,6 +41,7 @@ export async function createSandbox({ config, version = OPENCODE_VERSIONS[0] } =
     // The editor takes its PATH from a login shell, and the system's profile may reset that.
     ".bash_profile": 'export PATH="$SANDBOX_PATH"\n',
     ".gitconfig": GIT_CONFIG,
+    ".config/opencode/service.json": JSON.stringify({ port: await freePort() }),
     ".config/opencode/opencode.json": JSON.stringify({ ...baseConfig(model), ...config }, null, 2),
   });
 
@@ -58,7 +72,6 @@ export async function createSandbox({ config, version = OPENCODE_VERSIONS[0] } =
     const pid = servicePid();
     if (pid) endProcess(pid);
   });
-  if (!isV1(version)) await run("opencode", ["service", "set", "port", String(await freePort())]);
 
   return {
     version,

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { npm, projectRoot } from "./command.mjs";
+import { findOnPath, npm, projectRoot, run } from "./command.mjs";
 
 /** The folder of one version of one tool. */
 export function cached(name, version) {
@@ -30,4 +30,22 @@ export function installPackage(folder, spec) {
   // Without a manifest here, npm would climb to the project's and install there.
   writeFileSync(join(folder, "package.json"), '{ "private": true }\n');
   npm(["install", "--ignore-scripts", "--save-exact", spec], { cwd: folder });
+}
+
+export function hasConda() {
+  return Boolean(findOnPath("micromamba"));
+}
+
+/** Makes the environment `env` in the folder, with one package of conda-forge's. */
+export function installFromConda(folder, spec) {
+  const channel = ["--override-channels", "--channel", "conda-forge"];
+  run("micromamba", [
+    "create",
+    "--yes",
+    "--quiet",
+    ...channel,
+    "--prefix",
+    join(folder, "env"),
+    spec,
+  ]);
 }

@@ -1,67 +1,65 @@
-// code-server is VS Code's real workbench and extension host, served to a browser. Each of its two
-// sources comes with a Node of version 22 or later, which the OpenCode client needs too.
+// code-server is VS Code's real workbench and extension host, served to a browser. Each one comes with
+// the Node that it needs: 22 or later, which the OpenCode client needs too. `entry` is a script for
+// that Node, since the `code-server` wrapper does not quote its arguments.
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { cached, installPackage } from "./cache.mjs";
-import { findOnPath, npm, run, withNode } from "./command.mjs";
+import { cached, hasConda, installFromConda } from "./cache.mjs";
+import { npm, run, withNode } from "./command.mjs";
+import { nodeOf } from "./node.mjs";
 
-const conda = cached("code-server-conda", "4.114.0");
-const packed = cached("code-server-npm", "4.139.1");
-const node24 = cached("node", "24.21.0");
-const runsNode24 = process.versions.node.startsWith("24.");
-
-function usesConda() {
-  return conda.isInstalled() || (!packed.isInstalled() && Boolean(findOnPath("micromamba")));
+function fromConda(version) {
+  const tool = cached("code-server-conda", version);
+  const install = () =>
+    tool.install((folder) => installFromConda(folder, `code-server=${version}`));
+  return {
+    ...tool,
+    node: join(tool.folder, "env/bin/node"),
+    entry: join(tool.folder, "env/share/code-server/out/node/entry.js"),
+    installNode: install,
+    install,
+  };
 }
 
-export function nodePath() {
-  if (usesConda()) return join(conda.folder, "env/bin/node");
-  return runsNode24 ? process.execPath : join(node24.folder, "node_modules/node/bin/node");
+function fromNpm(version, node) {
+  const tool = cached("code-server-npm", version);
+  return {
+    ...tool,
+    node: node.path,
+    entry: join(tool.folder, "out/node/entry.js"),
+    installNode: node.install,
+    install() {
+      node.install();
+      tool.install((folder) => unpack(folder, version, node.path));
+    },
+  };
 }
 
-/** A script for `nodePath()`. The `code-server` wrapper does not quote its arguments. */
-export function codeServerPath() {
-  const folder = usesConda() ? join(conda.folder, "env/share/code-server") : packed.folder;
-  return join(folder, "out/node/entry.js");
-}
+/** The first version that `engines.vscode` allows. */
+export const oldestEditor = fromNpm("4.110.0", nodeOf(22));
+export const newestEditor = fromNpm("4.139.1", nodeOf(24));
 
-export function installNode() {
-  if (usesConda()) return conda.install(fromConda);
-  if (runsNode24) return;
-  // A third party's repackaging, hence the last resort. Its install script fetches the binary.
-  node24.install((folder) => {
-    installPackage(folder, `node@${node24.version}`);
-    npm(["rebuild", "node", "--ignore-scripts=false"], { cwd: folder });
-  });
-}
+const prebuilt = fromConda("4.114.0");
+const usesPrebuilt = prebuilt.isInstalled() || (!newestEditor.isInstalled() && hasConda());
 
-export function installCodeServer() {
-  installNode();
-  if (!usesConda()) packed.install(fromNpm);
-}
-
-function fromConda(folder) {
-  const target = ["--prefix", join(folder, "env"), `code-server=${conda.version}`];
-  const channel = ["--override-channels", "--channel", "conda-forge"];
-  run("micromamba", ["create", "--yes", "--quiet", ...channel, ...target]);
-}
+/** For the tests, the benchmarks and the demo. */
+export const usualEditor = usesPrebuilt ? prebuilt : newestEditor;
 
 // The package's own install script needs a compiler and system libraries, so its steps are done here.
-function fromNpm(folder) {
-  const archive = `code-server-${packed.version}.tgz`;
-  npm(["pack", `code-server@${packed.version}`, "--pack-destination", folder]);
+function unpack(folder, version, node) {
+  const archive = `code-server-${version}.tgz`;
+  npm(["pack", `code-server@${version}`, "--pack-destination", folder]);
   run("tar", ["-xzf", archive, "--strip-components=1"], { cwd: folder });
   rmSync(join(folder, archive));
   for (const part of [".", "lib/vscode", "lib/vscode/extensions"]) {
-    const options = { cwd: join(folder, part), env: withNode(nodePath()) };
+    const options = { cwd: join(folder, part), env: withNode(node) };
     npm(["install", "--omit=dev", "--ignore-scripts"], options);
   }
-  buildLogger(join(folder, "lib/vscode"));
+  buildLogger(join(folder, "lib/vscode"), node);
 }
 
-function buildLogger(cwd) {
-  const env = withNode(nodePath());
-  const nodeFolder = nodeHeadersFolder();
+function buildLogger(cwd, node) {
+  const env = withNode(node);
+  const nodeFolder = headersFolder(node);
   if (nodeFolder) env.npm_config_nodedir = nodeFolder;
   try {
     const modules = ["@vscode/spdlog", "@vscode/native-watchdog"];
@@ -71,8 +69,8 @@ function buildLogger(cwd) {
   }
 }
 
-function nodeHeadersFolder() {
-  const folder = dirname(dirname(nodePath()));
+function headersFolder(node) {
+  const folder = dirname(dirname(node));
   const build = join(folder, "node_modules", `node-${process.platform}-${process.arch}`);
   return [folder, build].find((each) => existsSync(join(each, "include/node/node.h")));
 }

@@ -1,6 +1,6 @@
 import { agencyPath, bunPath, installAgency } from "./agency.mjs";
 import { chromiumPath, installChromium } from "./chromium.mjs";
-import { codeServerPath, installCodeServer, installNode, nodePath } from "./code-server.mjs";
+import { newestEditor, oldestEditor, usualEditor } from "./code-server.mjs";
 import { installOpenCode, OPENCODE_VERSIONS, opencodePath } from "./opencode.mjs";
 
 /** Where each program is, once installed. */
@@ -8,12 +8,7 @@ export const tools = {
   opencode: opencodePath(),
   agency: agencyPath,
   bun: bunPath,
-  get node() {
-    return nodePath();
-  },
-  get codeServer() {
-    return codeServerPath();
-  },
+  node: usualEditor.node,
   get chromium() {
     return chromiumPath();
   },
@@ -23,8 +18,9 @@ const installers = {
   opencode: installOpenCode,
   everyOpenCode: () => OPENCODE_VERSIONS.forEach((version) => installOpenCode(version)),
   agency: installAgency,
-  node: installNode,
-  codeServer: installCodeServer,
+  node: usualEditor.installNode,
+  codeServer: usualEditor.install,
+  outerEditors: () => [oldestEditor, newestEditor].forEach((editor) => editor.install()),
   chromium: installChromium,
 };
 

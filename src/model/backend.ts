@@ -160,7 +160,9 @@ export type Health =
 export interface Service {
   /** The connected back end. Throws a `Problem` if there is none. */
   current(): Backend;
-  /** Attaches, or starts the service if none runs. */
+  /** Attaches if a service runs. Starting one would resume all that stopping it has interrupted. */
+  attached(): Promise<Backend>;
+  /** For when the user asks for work: attaches, or starts the service if none runs. */
   ensure(): Promise<Backend>;
   /** Reads the session's whole family into the store, and keeps it there. */
   track(sessionId: string): Promise<void>;

@@ -28,9 +28,15 @@ export function editDraft(draft: Draft, edit: DraftEdit): Draft {
     };
   }
   return {
-    text: draft.text.startsWith(text) ? draft.text.slice(text.length).trimStart() : draft.text,
+    text: without(draft.text, text),
     attachments: others,
     agent: draft.agent === agent ? undefined : draft.agent,
     model: draft.model === model ? undefined : draft.model,
   };
+}
+
+/** What was sent is at the start if it was typed, and at the end if it was added. */
+function without(text: string, sent: string): string {
+  if (text.startsWith(sent)) return text.slice(sent.length).trimStart();
+  return text.endsWith(`\n\n${sent}`) ? text.slice(0, -sent.length - 2) : text;
 }

@@ -2,7 +2,7 @@
 // keep for every session that runs; full text is kept only while a panel shows it.
 import { delegationOf, gistOf } from "./delegation";
 import type { Message, ToolPart } from "./message";
-import { writesTodos } from "./todos";
+import { writesTodos } from "./todo-calls";
 import { subjectOf } from "./tool-call";
 
 export function outlineTool(tool: ToolPart): ToolPart {

@@ -1,6 +1,7 @@
 /** A next step that the views can offer as a button. */
 export type Remedy =
   | "install-opencode"
+  | "connect"
   | "connect-model"
   | "enter-password"
   | "install-agency"

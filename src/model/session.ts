@@ -12,6 +12,8 @@ export const markSchema = z.looseObject({
   identity: z.optional(z.record(z.string(), z.string())),
   /** The `forkOf` of the session that this mark was written for. */
   forkOf: z.optional(z.string()),
+  /** The workspace that last sent input, if its `agency.environment` adds anything. */
+  addedBy: z.optional(z.string()),
   interview: z.optional(z.object({ file: z.string() })),
   /** The user's message whose one automatic nudge is spent. */
   nudged: z.optional(z.string()),

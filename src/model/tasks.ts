@@ -7,7 +7,8 @@ import type { SessionRecord } from "./record";
 import type { Request } from "./request";
 import { ownMark, titleOf } from "./session";
 import type { Store } from "./store";
-import { todosIn, type Todo } from "./todos";
+import { todosIn } from "./todo-calls";
+import type { Todo } from "./todos";
 
 /** A session with everything below it rolled up. The tree, status bar and panel all draw this. */
 export interface Task extends Omit<Progress, "state"> {

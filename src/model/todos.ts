@@ -1,31 +1,6 @@
-import { toolsOf, type Message, type ToolPart } from "./message";
-
 export interface Todo {
   readonly text: string;
   readonly status: "open" | "active" | "done" | "cancelled";
-}
-
-const statuses: Record<string, Todo["status"]> = {
-  in_progress: "active",
-  completed: "done",
-  cancelled: "cancelled",
-};
-
-export function writesTodos({ name }: ToolPart): boolean {
-  return name === "todowrite";
-}
-
-/** The list as these messages last wrote it, if they did. Each call gives the whole list. */
-export function todosIn(messages: readonly Message[]): Todo[] | undefined {
-  const isList = (tool: ToolPart): boolean => writesTodos(tool) && tool.status === "completed";
-  const step = messages.findLast((message) => toolsOf(message).some(isList));
-  const todos = step && toolsOf(step).findLast(isList)?.input.todos;
-  if (!Array.isArray(todos)) return undefined;
-  return (todos as ({ content?: unknown; status?: unknown } | null)[]).flatMap((todo) =>
-    typeof todo?.content === "string"
-      ? [{ text: todo.content, status: statuses[String(todo.status)] ?? "open" }]
-      : [],
-  );
 }
 
 export function isLeft({ status }: Todo): boolean {

@@ -14,6 +14,8 @@ const firstRetry = 200;
 const slowestRetry = 10_000;
 /** A service registers a moment before it listens, so a sign of one is followed by a few tries. */
 const triesAfterSign = 5;
+/** A stream that ends sooner than this counts as a failure to connect. */
+const soundAfter = 2000;
 const reconcileEvery = 15_000;
 
 /** Keeps one event stream open, comes back when it is cut, and has the store reconciled. */
@@ -61,7 +63,12 @@ export class Connection implements Service {
     }
     if (health.state === "locked") throw new Problem(health.reason, { remedy: "enter-password" });
     const reason = "reason" in health ? health.reason : 'Run "Agency: Connect to OpenCode".';
-    throw new Problem(`OpenCode is not connected. ${reason}`);
+    throw new Problem(`OpenCode is not connected. ${reason}`, { remedy: "connect" });
+  }
+
+  async attached(): Promise<Backend> {
+    if (!this.backend) await (this.starting ?? this.connect());
+    return this.current();
   }
 
   async ensure(): Promise<Backend> {
@@ -135,11 +142,13 @@ export class Connection implements Service {
   private async listen(backend: Backend, opened: () => void): Promise<void> {
     const { options } = this;
     const abort = (this.stream = new AbortController());
+    let openedAt = Infinity;
     const onOpen = (): void => {
       if (abort.signal.aborted) return;
       this.stopWaiting();
       this.backend = backend;
-      this.failures = this.triesLeft = 0;
+      openedAt = Date.now();
+      this.triesLeft = 0;
       this.everConnected = true;
       const { version, limits } = backend;
       options.log(`Connected to OpenCode ${version}.`);
@@ -153,6 +162,7 @@ export class Connection implements Service {
       if (!abort.signal.aborted) options.log(`The event stream failed: ${messageOf(error)}`);
     }
     if (abort.signal.aborted) return;
+    if (Date.now() - openedAt > soundAfter) this.failures = 0;
     this.backend = undefined;
     this.stopPolling();
     this.down({ state: "disconnected", reason: "The connection was lost. Trying again…" });

@@ -9,15 +9,22 @@ const inheritedIdentity = /^(AGENCY_|HERDR_)/i;
 
 const secretName = /secret|token|passw|credential|key|auth/i;
 
-/** The host's environment as sessions and tools may see it. A `null` in `extra` removes a variable. */
+/** Variables to set. A `null` removes one. */
+export type Additions = Readonly<Record<string, string | null>>;
+
+/** The host's environment as sessions and tools may see it. */
 export function cleanEnvironment(
   host: NodeJS.ProcessEnv,
-  extra: Readonly<Record<string, string | null>> = {},
+  additions: Additions = {},
+  platform: NodeJS.Platform = process.platform,
 ): Environment {
+  const keyOf = (name: string): string => (platform === "win32" ? name.toUpperCase() : name);
+  const replaced = new Set(Object.keys(additions).map(keyOf));
   const inherited = Object.entries(host).filter(
-    ([name]) => !editorInternal.test(name) && !inheritedIdentity.test(name),
+    ([name]) =>
+      !editorInternal.test(name) && !inheritedIdentity.test(name) && !replaced.has(keyOf(name)),
   );
-  const entries = Object.entries({ ...Object.fromEntries(inherited), ...extra });
+  const entries = [...inherited, ...Object.entries(additions)];
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] != null));
 }
 

@@ -8,7 +8,7 @@ import { run } from "./run";
 export function usualFolders(environment: Environment, platform: NodeJS.Platform): string[] {
   const path = platform === "win32" ? win32 : posix;
   const inHome = (...folders: string[]): string[] =>
-    folders.map((folder) => path.join(homeOf(environment), folder));
+    folders.map((folder) => path.join(homeOf(environment, platform), folder));
   const everywhere = inHome(".opencode/bin", ".bun/bin", ".local/bin", ".volta/bin");
   if (platform === "win32") {
     const { APPDATA, ProgramData } = environment;
@@ -29,8 +29,12 @@ export function usualFolders(environment: Environment, platform: NodeJS.Platform
   ];
 }
 
-export function homeOf(environment: Environment): string {
-  return environment.HOME ?? environment.USERPROFILE ?? homedir();
+/** On Windows `HOME` can be a Unix shell's own, which other programs do not go by. */
+export function homeOf(
+  environment: Environment,
+  platform: NodeJS.Platform = process.platform,
+): string {
+  return environment[platform === "win32" ? "USERPROFILE" : "HOME"] ?? homedir();
 }
 
 /** Finds a program on the environment's own PATH. */

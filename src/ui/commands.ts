@@ -106,7 +106,7 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
 
   /** To the root that the user was last in, or else to new work in the file's folder. */
   async function addSelection(): Promise<Result | void> {
-    const attachments = selectionContext();
+    const attachments = await selectionContext();
     const uri = vscode.window.activeTextEditor?.document.uri;
     const { latest } = panels;
     if (latest && !store.isDeleted(latest.sessionId ?? "")) {

@@ -17,6 +17,7 @@ const remedies: Partial<Record<Remedy, Offers>> = {
     "Set Path": openSetting("agency.opencodePath"),
   },
   "install-agency": { "Set Path": openSetting("agency.agencyPath") },
+  connect: { Connect: () => vscode.commands.executeCommand("agency.connect") },
   "connect-model": {
     "Connect a Model": () => vscode.commands.executeCommand("agency.connectModel"),
   },

@@ -4,24 +4,26 @@ import type { Attachment } from "../model/backend";
 import { plural } from "../model/format";
 import { Problem } from "../model/problem";
 import { refuseIfTooLarge } from "../model/sizes";
+import { canonicalFile } from "../process/paths";
 
 /**
  * The editor's selection, or its whole file, and the problems reported there. The text is the
  * editor's, so that unsaved changes count.
  */
-export function selectionContext(): Attachment[] {
+export async function selectionContext(): Promise<Attachment[]> {
   const editor =
     vscode.window.activeTextEditor ??
     vscode.window.visibleTextEditors.find(({ viewColumn }) => viewColumn !== undefined);
   if (!editor) throw new Problem("No file is open. Open one and select the code to add.");
   const { document, selection } = editor;
   const range = selection.isEmpty ? undefined : selection;
+  const file = await canonicalFile(document.fileName);
   const path = vscode.workspace.asRelativePath(document.uri);
   const first = selection.start.line + 1;
   const last = Math.max(first, selection.end.line + (selection.end.character === 0 ? 0 : 1));
   const name = range ? `${path}:${first}${last > first ? `-${last}` : ""}` : path;
   const where = range ? `lines ${first} to ${last}` : "whole";
-  const code = textAttachment(name, `${document.fileName}, ${where}:\n${document.getText(range)}`);
+  const code = textAttachment(name, `${file}, ${where}:\n${document.getText(range)}`);
   refuseIfTooLarge("", [code]);
 
   const problems = vscode.languages
@@ -29,7 +31,7 @@ export function selectionContext(): Attachment[] {
     .filter((diagnostic) => !range || diagnostic.range.intersection(range))
     .map(({ range: { start }, severity, message }) => {
       const level = vscode.DiagnosticSeverity[severity].toLowerCase();
-      return `${document.fileName}:${start.line + 1}:${start.character + 1} ${level}: ${message}`;
+      return `${file}:${start.line + 1}:${start.character + 1} ${level}: ${message}`;
     });
   if (problems.length === 0) return [code];
   return [

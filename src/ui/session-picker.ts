@@ -53,7 +53,7 @@ export async function findSession(
   core: Core,
   onError: (error: unknown) => void,
 ): Promise<string | undefined> {
-  await core.service.ensure();
+  await core.service.attached();
   const picker = vscode.window.createQuickPick<Item>();
   picker.title = "Find Session";
   picker.placeholder = "Search by title, older and archived sessions too";

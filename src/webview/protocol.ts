@@ -122,7 +122,8 @@ export const fromPanelSchema = z.lazy(() =>
     message("older", {}),
     message("open", { sessionId: z.string() }),
     message("stop", { sessionId: z.string() }),
-    message("draft", { change: z.partial(draftSchema) }),
+    /** The panel may have turned to another subject by the time that this arrives. */
+    message("draft", { subject: subjectSchema, change: z.partial(draftSchema) }),
     message("send", { delivery, when: z.enum(["now", "answered", "dismissed"]) }),
     message("cancelHeld", {}),
     message("dropDoubt", {}),

@@ -5,7 +5,7 @@ import type { Draft, Entries } from "../model/draft";
 import { editDraft, emptyDraft } from "../model/draft-edit";
 import type { Row } from "../model/rows";
 import { rememberSubject, tell } from "./host";
-import type { Catalog, ToPanel, View } from "./protocol";
+import type { Catalog, Subject, ToPanel, View } from "./protocol";
 
 /** Changes when the panel turns to another session. Empty until the host has spoken. */
 export const subjectKey = signal("");
@@ -48,7 +48,7 @@ effect(() => {
 
 export function changeDraft(change: Partial<Draft>): void {
   draft.value = { ...draft.value, ...change };
-  tell({ type: "draft", change });
+  tell({ type: "draft", subject: JSON.parse(subjectKey.value) as Subject, change });
 }
 
 export function changeEntries(requestId: string, change: Entries): void {

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Backend, Service } from "../model/backend";
+import type { Service } from "../model/backend";
 import type { Card } from "../model/card";
 import { plural } from "../model/format";
 import { lastStep, textOf, type Message } from "../model/message";
@@ -8,7 +8,7 @@ import { ownMark } from "../model/session";
 import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
 import type { Tasks } from "../model/tasks";
-import { todosIn } from "../model/todos";
+import { todosIn } from "../model/todo-calls";
 import type { Door } from "./door";
 import type { Drafts } from "./drafts";
 import type { Result } from "./result";
@@ -68,8 +68,12 @@ export class Continuation {
 
   /** For a Stop that came too late to interrupt anything. */
   forgo(sessionId: string): void {
-    const asked = this.lastAsked(this.options.store.rootId(sessionId));
-    if (asked) this.spent.set(this.options.store.rootId(sessionId), asked.id);
+    const { store, enabled, onError } = this.options;
+    const rootId = store.rootId(sessionId);
+    const asked = this.lastAsked(rootId);
+    if (!asked) return;
+    this.spent.set(rootId, asked.id);
+    if (enabled()) this.markSpent(rootId, asked.id).catch(onError);
   }
 
   /** Sends the nudge if all is right for one. Resolves to `undefined` if it is not. */
@@ -99,14 +103,19 @@ export class Continuation {
       origin: "continuation",
       follows: step.id,
       text: `Automatic reminder: your checklist has ${plural(open.length, "open item")}. Go on with it. This is not an answer or an approval: if you need one, stop and ask.`,
-      beforeSending: () => this.spend(backend, sessionId, asked.id),
+      beforeSending: () => this.spend(sessionId, asked.id),
     });
   }
 
   /** Done before the nudge is sent, so that one which fails is spent too. */
-  private async spend(backend: Backend, sessionId: string, messageId: string): Promise<void> {
+  private async spend(sessionId: string, messageId: string): Promise<void> {
     if (this.unwanted(sessionId, messageId)) throw blocked("The user has stepped in.");
     this.spent.set(sessionId, messageId);
+    await this.markSpent(sessionId, messageId);
+  }
+
+  private async markSpent(sessionId: string, messageId: string): Promise<void> {
+    const backend = this.options.service.current();
     const mark = ownMark(await backend.session(sessionId));
     if (mark) await backend.setMark(sessionId, { ...mark, nudged: messageId });
   }

@@ -75,7 +75,6 @@ export class Door {
         submission.signal?.throwIfAborted();
         await this.prepare(backend, situation, submission);
         submission.signal?.throwIfAborted();
-        await submission.beforeSending?.();
         const result = await this.submit(backend, situation, submission);
         const [waiting] = pending.below;
         if (!waiting || result.status !== "admitted") return result;
@@ -100,7 +99,7 @@ export class Door {
   assign(assignment: Assignment): Promise<Result> {
     return this.lanes.run(assignment.sessionId, () =>
       attempt(assignment.sessionId, async () => {
-        const backend = await this.service.ensure();
+        const backend = await this.service.attached();
         await this.prepare(backend, await this.inspect(backend, assignment), assignment);
       }),
     );
@@ -148,7 +147,8 @@ export class Door {
     const held = ownMark(session);
     if (held || claim) {
       const identity = claim?.identity ?? held?.identity;
-      const mark: Mark = { ...held, version: 1, agent, identity, forkOf: session.forkOf };
+      const addedBy = this.environments.signature;
+      const mark: Mark = { ...held, version: 1, agent, identity, forkOf: session.forkOf, addedBy };
       if (JSON.stringify(mark) !== JSON.stringify(held)) await backend.setMark(session.id, mark);
       await this.environments.set(session.id, mark);
     }
@@ -167,6 +167,7 @@ export class Door {
     const { origin, agent, command, turn, follows } = submission;
     // Two windows derive the same key and id, and the service admits that id once.
     const key = follows ? `${origin}:${follows}` : randomUUID();
+    await submission.beforeSending?.(key);
     const tag = { version: 1, key, origin, agent, turn } as const;
     const input: Input = { text, attachments, delivery, tag, once: follows !== undefined };
     const unconfirmed = (error: unknown): Result => {

@@ -24,6 +24,8 @@ export class Drafts {
   private readonly unconfirmed: StoredTable<z.infer<typeof doubtSchema>>;
   private readonly forms: StoredTable<z.infer<typeof formSchema>>;
   private readonly sent: StoredTable<string[]>;
+  /** The draft that each session is being sent. */
+  private readonly underWay = new Map<string, Draft>();
   private readonly listeners = new Listeners<[key: string, edit: DraftEdit]>();
 
   readonly onEdit = this.listeners.add;
@@ -70,8 +72,18 @@ export class Drafts {
     this.edit(key, { kind: "sent", draft });
   }
 
+  /** Before a draft is submitted. If the window closes before the reply comes, it is in doubt. */
+  depart(sessionId: string, draft: Draft, key: string): void {
+    this.underWay.set(sessionId, draft);
+    this.unconfirmed.set(sessionId, { key, draft });
+  }
+
   /** After a draft was submitted. One that may have arrived is settled once its key turns up. */
   conclude(sessionId: string, draft: Draft, { status, key }: Result): void {
+    if (this.underWay.get(sessionId) === draft) {
+      this.underWay.delete(sessionId);
+      this.dropDoubt(sessionId);
+    }
     if (status === "admitted") return this.settle(sessionId, draft);
     if (!key) return;
     this.unconfirmed.set(sessionId, { key, draft });
@@ -90,7 +102,7 @@ export class Drafts {
   }
 
   isInDoubt(sessionId: string): boolean {
-    return this.unconfirmed.get(sessionId) !== undefined;
+    return !this.underWay.has(sessionId) && this.unconfirmed.get(sessionId) !== undefined;
   }
 
   entries(requestId: string): Entries | undefined {
@@ -120,7 +132,7 @@ export class Drafts {
   }
 
   private confirm(sessionId: string): void {
-    const doubt = this.unconfirmed.get(sessionId);
+    const doubt = this.isInDoubt(sessionId) && this.unconfirmed.get(sessionId);
     const record = this.store.get(sessionId);
     if (doubt && record && hasArrived(record, doubt.key)) this.settle(sessionId, doubt.draft);
   }

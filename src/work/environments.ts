@@ -1,15 +1,23 @@
+import { delimiter } from "node:path";
 import type { AgencyCli } from "../agency/cli";
 import type { Service } from "../model/backend";
 import { ownMark, type Mark } from "../model/session";
 import type { Store } from "../model/store";
-import { appendToPath, type Environment } from "../process/environment";
+import {
+  appendToPath,
+  cleanEnvironment,
+  type Additions,
+  type Environment,
+} from "../process/environment";
 
 export interface EnvironmentsOptions {
   readonly store: Store;
   readonly service: Service;
   readonly agency: AgencyCli;
-  /** The host's own, cleaned, with the user's additions. */
-  readonly base: () => Environment;
+  readonly host: NodeJS.ProcessEnv;
+  /** The `agency.environment` setting. */
+  readonly additions: () => Additions;
+  readonly folders: () => readonly string[];
   readonly onError: (error: unknown) => void;
 }
 
@@ -31,8 +39,18 @@ export class Environments {
     });
   }
 
+  /** Names this workspace in the mark of a session that gets its additions. */
+  get signature(): string | undefined {
+    const { additions, folders } = this.options;
+    return Object.keys(additions()).length > 0 ? folders().join(delimiter) : undefined;
+  }
+
   async variables(mark: Mark | undefined): Promise<Environment> {
-    const base = this.options.base();
+    const { host, additions } = this.options;
+    const base = cleanEnvironment(
+      host,
+      !mark || mark.addedBy === this.signature ? additions() : {},
+    );
     if (!mark?.identity) return base;
     // An Agency worker is told to run `agency`, which may have been found off PATH.
     const cli = await this.options.agency.locate().catch(() => undefined);
@@ -55,6 +73,8 @@ export class Environments {
     if (this.setOnThisConnection.has(sessionId)) return;
     const root = store.get(rootId)?.session;
     const mark = root && ownMark(root);
+    // It would lose what another workspace has added.
+    if (mark?.addedBy !== undefined && mark.addedBy !== this.signature) return;
     const newChild = sessionId !== rootId && record.session.busyAt === undefined;
     if (mark && (record.running || newChild || this.everSet.has(sessionId))) {
       this.set(sessionId, mark).catch((error: unknown) => {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Service } from "../model/backend";
 import type { Draft } from "../model/draft";
 import type { Delivery } from "../model/message";
-import { Problem } from "../model/problem";
+import { Problem, ServiceError } from "../model/problem";
 import type { Store } from "../model/store";
 import type { Drafts } from "./drafts";
 import { notSent, type Holds } from "./holds";
@@ -26,6 +26,8 @@ export async function readCommand(
 
 /** Sends what the user wrote, and keeps it as the session's draft unless it was admitted. */
 export class Outbox {
+  private readonly sending = new Map<string, Promise<Result>>();
+
   constructor(
     private readonly store: Store,
     private readonly service: Service,
@@ -34,23 +36,19 @@ export class Outbox {
     private readonly holds: Holds,
   ) {}
 
-  /** Sends the session's draft. */
-  async sendDraft(
+  /** Sends the session's draft. A second call meanwhile is the first. */
+  sendDraft(
     sessionId: string,
     delivery: Delivery,
     draft = this.drafts.get(sessionId),
   ): Promise<Result> {
-    try {
-      const { directory } =
-        this.store.get(sessionId)?.session ?? (await this.sessions.load(sessionId));
-      const words = await readCommand(this.service, directory, draft.text);
-      return await this.send(
-        { ...draft, ...words, sessionId, delivery, origin: "composer" },
-        draft,
-      );
-    } catch (error) {
-      return resultOf(error, sessionId);
-    }
+    const result =
+      this.sending.get(sessionId) ??
+      this.deliver(sessionId, delivery, draft)
+        .catch((error: unknown) => resultOf(error, sessionId))
+        .finally(() => this.sending.delete(sessionId));
+    this.sending.set(sessionId, result);
+    return result;
   }
 
   /** Sends text that was not typed in the composer. */
@@ -97,18 +95,37 @@ export class Outbox {
 
   /** Moves a queued message back into the draft, unless the model already has it. */
   takeBack(sessionId: string, messageId: string): Promise<Result> {
+    const { text } = this.store.get(sessionId)?.inbox.get(messageId)?.message ?? {};
+    const keepText = (error: unknown): never => {
+      if (!text || !(error instanceof ServiceError) || error.reason !== "lost") throw error;
+      this.drafts.add(sessionId, { text });
+      throw new Problem(
+        `${error.message} Its text is in the composer. Check that it has left the queue before you send it.`,
+      );
+    };
     return attempt(sessionId, async () => {
-      const input = await this.service.current().takeBack(sessionId, messageId);
+      const input = await this.service.current().takeBack(sessionId, messageId).catch(keepText);
       if (!input)
         throw new Problem("The agent already has that message. Stop the turn if you need to.");
       this.drafts.add(sessionId, input);
     });
   }
 
-  private async send(input: Prompt, draft: Draft): Promise<Result> {
-    const result = await this.sessions.send(input);
-    if (result.status === "admitted") this.drafts.remember(draft.text);
-    this.drafts.conclude(input.sessionId, draft, result);
+  private async deliver(sessionId: string, delivery: Delivery, draft: Draft): Promise<Result> {
+    const { store, service, sessions, drafts } = this;
+    await service.ensure();
+    const { directory } = store.get(sessionId)?.session ?? (await sessions.load(sessionId));
+    const words = await readCommand(service, directory, draft.text);
+    const result = await sessions.send({
+      ...draft,
+      ...words,
+      sessionId,
+      delivery,
+      origin: "composer",
+      beforeSending: (key) => drafts.depart(sessionId, draft, key),
+    });
+    if (result.status === "admitted") drafts.remember(draft.text);
+    drafts.conclude(sessionId, draft, result);
     return result;
   }
 }

@@ -29,7 +29,7 @@ export class Sessions {
 
   /** The session as the store has it, read in first if need be. */
   async load(sessionId: string): Promise<Session> {
-    await this.service.ensure();
+    await this.service.attached();
     await this.service.track(sessionId);
     const record = this.store.get(sessionId);
     if (record) return record.session;
@@ -95,8 +95,9 @@ export class Sessions {
   /** The result names the fork, which is ours, with the agent and identity of its origin. */
   async fork(sessionId: string): Promise<Result> {
     try {
+      const backend = await this.service.attached();
       const agent = await this.standingAgent(sessionId);
-      const fork = await this.service.current().fork(sessionId);
+      const fork = await backend.fork(sessionId);
       const claim = { identity: fork.mark?.identity };
       return await this.door.assign({ sessionId: fork.id, agent, claim });
     } catch (error) {

@@ -25,8 +25,8 @@ export type Submission = Assignment & {
   readonly turn?: Turn;
   /** Honoured until the input is on its way. */
   readonly signal?: AbortSignal;
-  /** Runs once nothing stands in the way. If it fails, nothing is sent. */
-  readonly beforeSending?: () => Promise<void>;
+  /** Gets the input's key once nothing stands in the way. If it fails, nothing is sent. */
+  readonly beforeSending?: (key: string) => Promise<void> | void;
 } & (
     | {
         readonly origin: "launch" | "composer" | "command" | "review" | "interview";

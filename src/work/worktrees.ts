@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Git } from "../git/git";
 import { looseWork, removeWorktree } from "../git/remove-worktree";
 import { addWorktree, discardWorktree, topOf, worktreeAt, type Worktree } from "../git/worktrees";
@@ -10,6 +8,7 @@ import { slugOf } from "../model/format";
 import { Lanes } from "../model/lanes";
 import { blocked, Problem, unlessMissing } from "../model/problem";
 import { canonicalDirectory, isWithin } from "../process/paths";
+import { relocate } from "./relocate";
 
 /** A new worktree, for one launch. */
 export interface Branching {
@@ -50,10 +49,8 @@ export class Worktrees {
     // In turn, so that two launches do not take one name.
     const worktree = await this.lanes.run("add", () => addWorktree(git, name));
     this.onChange();
-    const counterpart = (path: string): string =>
-      join(worktree.folder, relative(worktree.top, path));
     const discard = () => discardWorktree(git, worktree);
-    const directory = await canonicalDirectory(counterpart(from));
+    const directory = await canonicalDirectory(join(worktree.folder, relative(worktree.top, from)));
     if (!directory) {
       await discard();
       throw new Problem(`${from} is not committed, so a worktree would lack it. Commit it first.`);
@@ -61,13 +58,7 @@ export class Worktrees {
     return {
       directory,
       discard,
-      relocate(attachment) {
-        if (!attachment.uri.startsWith("file:")) return attachment;
-        const url = new URL(attachment.uri);
-        const path = fileURLToPath(url);
-        if (!isWithin(worktree.top, path) || !existsSync(counterpart(path))) return attachment;
-        return { ...attachment, uri: pathToFileURL(counterpart(path)).href + url.search };
-      },
+      relocate: (attachment) => relocate(attachment, worktree.top, worktree.folder),
     };
   }
 

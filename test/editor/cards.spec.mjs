@@ -1,9 +1,7 @@
 import { call } from "../../scripts/sandbox/model.mjs";
 import { held } from "../support/service.mjs";
-import { expect, test } from "./fixtures.mjs";
-import { sharedEditor } from "./session.mjs";
+import { expect, s, test } from "./session.mjs";
 
-const s = sharedEditor();
 const read = { tools: [call.read("src/cart.ts")] };
 
 test("cards tick, open their child, stop alone, and are the same after a reload", async () => {

@@ -1,11 +1,7 @@
+import { call } from "../../scripts/sandbox/model.mjs";
 import { held } from "../support/service.mjs";
-import { expect, test } from "./fixtures.mjs";
-import { sharedEditor } from "./session.mjs";
+import { expect, s, test } from "./session.mjs";
 
-const s = sharedEditor({
-  config: { command: { greet: { template: "Greet $ARGUMENTS", description: "Says hello" } } },
-  files: { "broken.json": '{\n  "a": 1\n  "b": 2\n}\n' },
-});
 const lastRequest = () => JSON.stringify(s.box.model.requests.at(-1)?.body.messages.at(-1));
 const pixel =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
@@ -65,6 +61,21 @@ test("the editor's selection and its problems are added from its context menu", 
   await expect
     .poll(lastRequest)
     .toMatch(/Fix this.*lines 3 to 3.*\\"b\\": 2.*error: Expected comma/);
+});
+
+test("a launch from the composer that is refused keeps its prompt in the session that it names", async () => {
+  s.script("ask first", { tools: [call.question("Which?", ["This"])] });
+  await s.create("Asking", "ask first");
+  await expect(s.editor.toasts).toHaveText([/is waiting for you/]);
+  await s.editor.closeEverything();
+  await openComposer();
+  await s.panel.getByRole("combobox", { name: "Session" }).selectOption("continue");
+  await s.prompt.fill("Not lost");
+  await s.prompt.press("Enter");
+  await expect(s.panel.getByRole("radio", { name: "This" })).toBeVisible();
+  await s.editor.closeEverything();
+  await s.open("Asking");
+  await expect(s.prompt).toHaveValue("Not lost");
 });
 
 test("a slash command is offered and run, and Up recalls it", async () => {

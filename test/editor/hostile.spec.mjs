@@ -1,16 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { call } from "../../scripts/sandbox/model.mjs";
-import { expect, test } from "./fixtures.mjs";
-import { sharedEditor } from "./session.mjs";
+import { expect, s, secret, test } from "./session.mjs";
 
-const secret = "canary-7f3a-9c1d";
 const hostile = "$(bug) [x](command:a) <img src=x> `touch pwned`";
 const agent = "$(bug)";
-const s = sharedEditor({
-  env: { DEPLOY_TOKEN: secret },
-  config: { agent: { [agent]: { mode: "primary", permission: { question: "allow" } } } },
-});
 
 test("markup, links, icons, escapes and shell syntax stay text wherever a session shows", async () => {
   const { page } = s.editor;
@@ -53,7 +47,7 @@ test("markup, links, icons, escapes and shell syntax stay text wherever a sessio
 test("a panel opens on a handful of requests, and no secret is in it, the log or the diagnostics", async () => {
   s.script("Use the secret", { tools: [call.shell('test -n "$DEPLOY_TOKEN" && echo has it')] });
   await s.editor.command("Start Agency Work");
-  await expect(s.editor.quickRows.first()).toContainText("as build");
+  await expect(s.editor.quickRows.first()).toContainText("as orchestrator");
   await s.editor.quickInput.fill("Use the secret");
   await s.editor.quickInput.press("Enter");
   await s.button(/^Shell.*done/).click();

@@ -1,14 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, INTERVIEW, roundReply } from "../../scripts/sandbox/model.mjs";
-import { expect, test } from "./fixtures.mjs";
-import { sharedEditor } from "./session.mjs";
+import { expect, s, test } from "./session.mjs";
 
-const s = sharedEditor({
-  config: { default_agent: "build" },
-  // The scripted model can end its first round before the panel is open, and a toast would cover it.
-  settings: { "files.autoSave": "off", "agency.notifyWhenFinished": false },
-});
 const questions = [
   {
     id: "who",
@@ -34,11 +28,15 @@ const specLine = (text) =>
   s.editor.page.locator(".editor-group-container").first().locator(".view-line", { hasText: text });
 
 async function begin(idea) {
-  replies(firstRound);
+  // A round that ended before its panel was open would bring a notification, which covers the composer.
+  const opened = Promise.withResolvers();
+  s.script(INTERVIEW, (request) => opened.promise.then(() => roundReply(request, firstRound)));
   await s.editor.command("Start Interview");
   await expect(s.editor.quickRows.first()).toContainText("as orchestrator");
   await s.editor.quickInput.fill(idea);
   await s.editor.quickInput.press("Enter");
+  await expect(s.prompt).toBeVisible();
+  opened.resolve();
   await expect(heading()).toHaveText("Round 1");
   return (await s.truth.roots(s.folder))[0].id;
 }

@@ -36,7 +36,9 @@ test.describe
       { tools: [call.subagent("general", "Check the identity", "probe the child")] },
       { text: "MARKER-7f3a" },
     );
-    box.model.script("probe the child", { tools: [probe] }, childEnd);
+    // A real model takes a moment, in which the window hears of the child and sets its environment.
+    const childStart = held({ tools: [probe] });
+    box.model.script("probe the child", childStart, childEnd);
     const pid = box.servicePid();
 
     await editor.openFile("tasks/fix-copy/TASK.md");
@@ -54,6 +56,8 @@ test.describe
 
     await expect(editor.status).toHaveText(/build · 1 running/);
     await editor.openSidebar();
+    await expect(editor.row(/General Task — Check the identity, running/)).toBeVisible();
+    childStart.release();
     await expect(
       editor.row(/General Task — Check the identity, running, 1 tool call, \d+s/),
     ).toBeVisible();

@@ -1,10 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { call } from "../../scripts/sandbox/model.mjs";
-import { expect, test } from "./fixtures.mjs";
-import { sharedEditor } from "./session.mjs";
+import { expect, s, test } from "./session.mjs";
 
-const s = sharedEditor();
 const question = { tools: [call.question("Which tone should the banner use?", ["Warm", "Plain"])] };
 const toolResults = () => s.box.model.requests.at(-1).results.join();
 

@@ -1,10 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call } from "../../scripts/sandbox/model.mjs";
-import { expect, test } from "./fixtures.mjs";
-import { sharedEditor } from "./session.mjs";
+import { expect, s, test } from "./session.mjs";
 
-const s = sharedEditor({ repository: true });
 const read = (name) => readFileSync(join(s.folder, name), "utf8");
 
 test("a turn's edit, addition, deletion, rename and binary file each open in the diff", async () => {

@@ -1,9 +1,6 @@
 import { call } from "../../scripts/sandbox/model.mjs";
 import { held } from "../support/service.mjs";
-import { expect, test } from "./fixtures.mjs";
-import { sharedEditor } from "./session.mjs";
-
-const s = sharedEditor();
+import { expect, s, test } from "./session.mjs";
 
 const answer = `## The banner
 
@@ -122,6 +119,44 @@ test("a long session opens at its end, draws little, pages back, and follows onl
   await expect(text("Line 28.")).toBeInViewport();
   rest.resolve();
   await expect(text("Line 59.")).toBeInViewport();
+});
+
+test("with an output of 1 MB, typing and resizing while a reply streams lose no key and draw little", async () => {
+  const seed = await s.create("Seed");
+  const info = { ...(await s.truth.session(seed)), id: "ses_large", title: "Large" };
+  const time = { created: 1000, completed: 1001 };
+  const content = [{ type: "text", text: "A fairly long line.\n".repeat(52_500) }];
+  const state = { status: "completed", input: { command: "cat log" }, content };
+  const step = {
+    id: "msg_large",
+    type: "assistant",
+    agent: "build",
+    time,
+    model: { providerID: "scripted", id: "m" },
+  };
+  const messages = [
+    { ...step, content: [{ type: "tool", id: "call_large", name: "shell", time, state }] },
+  ];
+  await s.client.experimental.session.import({ info, messages, location: info.location });
+  await s.editor.command("Agency: Refresh");
+  await s.open("Large");
+  await s.button(/^Shell cat log/).click();
+  await expect(s.panel.getByText(/1,038,000 more characters/)).toBeVisible();
+
+  const rest = Promise.withResolvers();
+  s.script("stream beside", { text: `${"word ".repeat(199)}END`, pace: 15, midway: rest.promise });
+  await s.client.session.prompt({ sessionID: info.id, text: "stream beside" });
+  for (const [width, words] of [
+    [1000, "typed while "],
+    [1400, "it streams"],
+  ]) {
+    await s.editor.page.setViewportSize({ width, height: 900 });
+    await s.prompt.pressSequentially(words);
+  }
+  rest.resolve();
+  await expect(s.panel.getByText(/END$/)).toBeInViewport();
+  await expect(s.prompt).toHaveValue("typed while it streams");
+  expect((await s.panel.locator("body").innerText()).length).toBeLessThan(20_000);
 });
 
 test("it has no accessibility violations and does not overflow, in each theme and at 320 px", async () => {

@@ -98,6 +98,16 @@ export async function openWorkbench(page, url) {
       await expect(page.locator(".review-comment:visible")).toContainText(comment);
     },
 
+    async closeEverything() {
+      if (await page.locator(".tabs-container .tab").count())
+        await command("View: Close All Editor Groups");
+      if (
+        await page.locator("#status\\.notifications .codicon-bell-dot, .notification-toast").count()
+      ) {
+        await command("Notifications: Clear All Notifications");
+      }
+    },
+
     async openFolder(folder) {
       await page.goto(new URL(`/?${new URLSearchParams({ folder })}`, url).href);
       await ready();

@@ -70,6 +70,15 @@ test("a send that fails spends the nudge, for other windows too", async () => {
   await expectNoNudge(await window.another({ storage: memoryStorage() }), id);
 });
 
+test("a Stop in one window holds back the nudge of another", async () => {
+  const id = await rested(await s.open(), checklist);
+  const window = await s.open({ folder: (await s.truth.session(id)).location.directory, settings });
+  await window.sessions.load(id);
+  await window.sessions.stop(id);
+  await expect.poll(() => window.store.get(id).session.mark.nudged).toBeDefined();
+  await expectNoNudge(await window.another({ storage: memoryStorage() }), id);
+});
+
 test("it is off by default", async () => {
   const window = await s.open();
   await expectNoNudge(window, await rested(window, checklist));

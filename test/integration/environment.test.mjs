@@ -55,6 +55,24 @@ test("a session that is not ours keeps its environment, and so does another clie
   }
 });
 
+test("a window on another workspace neither takes away our additions nor brings its own", async () => {
+  const outer = s.box.folder("outer");
+  const settings = { environment: { EXTRA: "theirs" } };
+  const { proxy, window: other } = await s.proxied({ ...editor, settings, folder: outer });
+  const adding = await s.open({ ...editor, folder: s.box.folder("outer/adding") });
+  const plain = await s.open({ env: editor.env, folder: s.box.folder("outer/plain") });
+  const step = held({ tools: [call.shell('echo "[$EXTRA]"')] });
+  s.script("probe beside", step);
+  const ids = [await adding.start("probe beside"), await plain.start("probe beside")];
+  for (const id of ids) await other.reaches(id, "running");
+  const sets = () => proxy.seen.filter((line) => line.endsWith("/environment"));
+  await expect.poll(sets).toEqual([expect.stringContaining(ids[1])]);
+  step.release();
+  await expect
+    .poll(() => Promise.all(ids.map(s.truth.shellOutputs)))
+    .toEqual([["[added]"], ["[]"]]);
+});
+
 test("our own fork is ours", async () => {
   const window = await s.open(editor);
   const origin = await window.start("first");

@@ -65,6 +65,7 @@ test.each(["1.19.5", "1.3.2", "2.2.5"])(
 
     // This window remembers nothing, and OpenCode has kept no metadata that names a child.
     const reloaded = await window.another({ storage: undefined });
+    await reloaded.service.ensure();
     await reloaded.sessions.load(id);
     await expect.poll(cards(reloaded)).toEqual(final);
     const calls = reloaded.store.get(id).outline.flatMap(({ parts = [] }) => parts);

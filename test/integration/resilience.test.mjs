@@ -8,7 +8,7 @@ import { call } from "../../scripts/sandbox/model.mjs";
 import { freePort } from "../../scripts/sandbox/sandbox.mjs";
 import { rowsOf } from "../../src/model/rows";
 import { processesOf } from "../support/server.mjs";
-import { held } from "../support/service.mjs";
+import { held, observe } from "../support/service.mjs";
 import { memoryStorage } from "../support/storage.mjs";
 import { openWindow, ownSandbox, sharedService } from "./window.mjs";
 
@@ -41,6 +41,9 @@ test("a stopped service stays stopped with no timer, and is found again at a new
   await box.stopService();
   await expect.poll(() => window.store.health.reason).toMatch(/has stopped/);
   await window.catchUp(true);
+  for (const result of [await window.sessions.stop(id), await window.sessions.fork(id)]) {
+    expect(result).toMatchObject({ status: "failed", remedy: "connect" });
+  }
   await expect.poll(timers).toEqual([]);
   expect(box.servicePid()).toBeUndefined();
 
@@ -75,6 +78,22 @@ test(
     await expect.poll(() => processesOf(box, "supervisor")).toHaveLength(1);
   },
 );
+
+test("with the service's port taken the way out is named, and then two windows share one service", async () => {
+  const box = await ownSandbox();
+  const squatter = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  onTestFinished(() => void squatter.close());
+  await once(squatter, "listening");
+  await box.run("opencode", ["service", "set", "port", String(squatter.address().port)]);
+  const windows = [await openWindow(box), await openWindow(box)];
+  const { message } = await windows[0].launch({ prompt: "Work" });
+  expect(message).toMatch(/already in use.*opencode service set port/);
+  expect(message).not.toContain("$bunfs");
+  await box.run("opencode", ["service", "set", "port", String(await freePort())]);
+  const ids = await Promise.all(windows.map((it) => it.start("Work")));
+  await expect.poll(() => observe(box).roots()).toHaveLength(2);
+  for (const [index, id] of ids.entries()) await windows[index].reaches(id, "done");
+});
 
 describe("with a running service", () => {
   const s = sharedService();

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { rowsOf } from "../../src/model/rows";
 import { held } from "../support/service.mjs";
+import { memoryStorage } from "../support/storage.mjs";
 import { sharedService } from "./window.mjs";
 
 const s = sharedService();
@@ -96,15 +97,85 @@ test("a request that is answered elsewhere goes, and words typed into it move to
   expect(window.drafts.get(id).text).toBe("and a little playful");
 });
 
-test("a reply to a request that the service no longer has opens the gate", async () => {
+test("a reply to a request that the service no longer has opens the gate, and its words are kept", async () => {
   const { proxy, window } = await s.proxied();
   const [id, request] = await waitingSession(window);
+  window.drafts.saveEntries(request, { q0: "Cheerful" });
   proxy.loseEvents();
   await s.client.session.form.cancel({ sessionID: id, formID: request.id });
   expect(await window.sessions.reply(request, { kind: "dismiss" })).toMatchObject({
     status: "blocked",
   });
-  expect(window.tasks.get(id).requests).toEqual([]);
+  // The end of its run has not been heard of, so it can still be stopped.
+  expect(window.tasks.get(id)).toMatchObject({ state: "running", requests: [] });
+  expect(window.drafts.get(id).text).toBe("Cheerful");
+  expect(await window.outbox.sendDraft(id, "steer")).toMatchObject({ status: "admitted" });
+});
+
+test("a grandchild's permission is answered on the root, though neither it nor its parent was heard of", async () => {
+  const { proxy, window } = await s.proxied();
+  const turn = held({ tools: [call.subagent("careful", "Middle", "unheard child")] });
+  s.script("unheard root", turn);
+  s.script("unheard child", { tools: [call.subagent("careful", "Below", "unheard grandchild")] });
+  s.script("unheard grandchild", { tools: [call.shell("true")] });
+  const id = await window.start("unheard root");
+  await window.reaches(id, "running");
+  proxy.loseEvents();
+  turn.release();
+  const location = { directory: window.folder };
+  const asked = async () => (await s.client.permission.request.list({ location })).data;
+  await expect.poll(asked).toHaveLength(1);
+  proxy.heal();
+  proxy.addEvent({ id: "evt_x", created: 1, type: "permission.asked", data: (await asked())[0] });
+  await expect.poll(() => window.tasks.get(id).requests, { timeout: 10_000 }).toHaveLength(1);
+  await window.sessions.reply(window.tasks.get(id).requests[0], { kind: "allow", scope: "once" });
+  await window.reaches(id, "done");
+});
+
+test("Enter while a held draft is on its way sends nothing more", async () => {
+  const { proxy, window } = await s.proxied();
+  const [id, request] = await waitingSession(window);
+  window.drafts.save(id, typed("only once"));
+  let second;
+  proxy.before(/PUT .*environment/, () => void (second ??= window.outbox.sendDraft(id, "steer")));
+  const first = window.outbox.sendAfterAnswer(id, "steer");
+  await window.sessions.reply(request, { kind: "answer", answer: { q0: "Warm" } });
+  expect(await first).toEqual(await second);
+  expect(proxy.seen.filter((line) => line.endsWith("/prompt"))).toHaveLength(2);
+});
+
+test("a draft that was on its way at a reload is in doubt, and goes once it turns up", async () => {
+  const storage = memoryStorage();
+  const { proxy, window } = await s.proxied({ storage });
+  const { sessionId: id } = await window.launch({ promptless: true });
+  window.drafts.save(id, typed("in flight"));
+  let reloaded;
+  proxy.before(/POST .*\/prompt/, async () => {
+    const keys = ["agency.drafts", "agency.unconfirmed"];
+    const copy = memoryStorage(Object.fromEntries(keys.map((key) => [key, storage.get(key)])));
+    const later = await window.another({ storage: copy });
+    reloaded = { later, doubts: [window, later].map(({ drafts }) => drafts.isInDoubt(id)) };
+  });
+  await window.outbox.sendDraft(id, "steer");
+  expect(reloaded.doubts).toEqual([false, true]);
+  await reloaded.later.sessions.load(id);
+  await expect.poll(() => reloaded.later.drafts.get(id).text).toBe("");
+});
+
+test("a message whose taking back got no reply is in the composer", async () => {
+  const { proxy, window } = await s.proxied();
+  s.script("stay busy", held());
+  const sessionId = await window.start("stay busy");
+  await expect.poll(() => s.truth.prompts(sessionId)).toHaveLength(1);
+  await window.outbox.sendText({ sessionId, text: "second thoughts", delivery: "queue" });
+  await expect.poll(() => window.store.get(sessionId).inbox.values()).toHaveLength(1);
+  proxy.loseReply(/^(?!GET).*inbox/);
+  const [{ id }] = await s.truth.inbox(sessionId);
+  expect((await window.outbox.takeBack(sessionId, id)).message).toMatch(/is in the composer/);
+  expect([window.drafts.get(sessionId).text, await s.truth.inbox(sessionId)]).toEqual([
+    "second thoughts",
+    [],
+  ]);
 });
 
 test("a held draft is sent after the answer, once", async () => {

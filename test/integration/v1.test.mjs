@@ -156,6 +156,7 @@ test("a session that another window's server runs shows as running, and takes no
   const id = await w.start("Asked over there");
   await w.reaches(id, "waiting");
   const other = await w.another({ storage: undefined });
+  await other.service.ensure();
   await other.sessions.load(id);
   await other.reaches(id, "running");
   const refusal = { status: "blocked", message: expect.stringContaining("another window") };

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { writeFiles } from "../../scripts/sandbox/home.mjs";
+import { textAttachment } from "../../src/model/attachment";
 import { held } from "../support/service.mjs";
 import { sharedService } from "./window.mjs";
 
@@ -48,14 +49,17 @@ test("a window on a linked worktree keeps the sessions of worktrees made from it
   await expect.poll(() => reloaded.tasks.list().length).toBe(2);
 });
 
-test("an attached file is the worktree's copy", async () => {
+test("an attached file, also through a symlink, and a selection name the worktree's copy", async () => {
   const window = await open();
-  const uri = pathToFileURL(join(window.folder, "a.txt")).href;
+  symlinkSync(window.folder, `${window.folder}-link`);
+  const uri = pathToFileURL(join(`${window.folder}-link`, "a.txt")).href;
+  const selection = textAttachment("a.txt:1", `${join(window.folder, "a.txt")}, whole:\none`);
   const { id, directory } = await window.branchOff("Look", {
-    attachments: [{ name: "a.txt", uri }],
+    attachments: [{ name: "a.txt", uri }, selection],
   });
   const [{ files }] = await s.truth.messages(id);
   expect(files[0].source.uri).toBe(pathToFileURL(join(directory, "a.txt")).href);
+  expect(atob(files[1].data)).toBe(`${join(directory, "a.txt")}, whole:\none`);
 });
 
 test("a launch that cannot have a worktree says why, and leaves nothing", async () => {

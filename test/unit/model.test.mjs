@@ -145,6 +145,12 @@ describe("wording", () => {
   });
 });
 
+test("text that was added after a draft, and has turned up, leaves that draft", () => {
+  const added = { text: "by command", attachments: [] };
+  const both = editDraft({ text: "typed", attachments: [] }, { kind: "add", draft: added });
+  expect(editDraft(both, { kind: "sent", draft: added }).text).toBe("typed");
+});
+
 test("what was typed while a draft was being sent stays", () => {
   const sent = { text: "first", attachments: [{ name: "a", uri: "a" }], agent: "build" };
   const now = {

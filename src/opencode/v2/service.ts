@@ -81,9 +81,9 @@ export async function startService(executable: string, env: Environment): Promis
     cwd: homeOf(env),
     timeout: 60_000,
   });
-  if (!output.ok) {
-    throw new Problem(
-      `Could not start the OpenCode service: ${output.complaint} Run "opencode service start" in a terminal to see more.`,
-    );
-  }
+  if (output.ok) return;
+  const [words = ""] = output.complaint.replaceAll(/^Error: /gm, "").split(/\n\s+at /);
+  throw new Problem(
+    `Could not start the OpenCode service: ${words}\nRun "opencode service start" in a terminal to see more.`,
+  );
 }

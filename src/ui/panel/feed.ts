@@ -1,7 +1,7 @@
 import type { Core } from "../../core";
 import { linkId } from "../../model/links";
 import { isOpen, lastStep, toolsOf, type Message } from "../../model/message";
-import { messageOf } from "../../model/problem";
+import { messageOf, ServiceError } from "../../model/problem";
 import type { SessionRecord } from "../../model/record";
 import { rowsOf, type Row } from "../../model/rows";
 import type { Catalog, Subject, ToPanel, View } from "../../webview/protocol";
@@ -11,6 +11,7 @@ import { throttle } from "../throttle";
 import { readCatalog, viewOf } from "./view";
 
 const frame = 30;
+const retryPauses = [1000, 3000, 10_000, 30_000];
 const shellPollInterval = 400;
 
 /** The transcript without the turns that are undone. */
@@ -42,6 +43,7 @@ export class Feed {
   private catalog?: Catalog;
   private loaded = false;
   private failure?: string;
+  private retry?: NodeJS.Timeout;
   private shellPoll?: NodeJS.Timeout;
   private disposed = false;
 
@@ -84,14 +86,16 @@ export class Feed {
 
   dispose(): void {
     this.disposed = true;
+    clearTimeout(this.retry);
     clearTimeout(this.shellPoll);
     for (const subscription of this.subscriptions) subscription.dispose();
     this.update.dispose();
     this.transcript?.dispose();
   }
 
-  private async load(): Promise<void> {
+  private async load([pause, ...laterPauses] = retryPauses): Promise<void> {
     const { core, subject, transcript } = this;
+    clearTimeout(this.retry);
     if (core.store.health.state !== "connected") return;
     try {
       await transcript?.load();
@@ -115,6 +119,9 @@ export class Feed {
     } catch (error) {
       this.failure = messageOf(error);
       this.push();
+      const passing = error instanceof ServiceError && error.reason === "lost";
+      if (passing && pause && !this.disposed)
+        this.retry = setTimeout(() => void this.load(laterPauses), pause);
     }
   }
 

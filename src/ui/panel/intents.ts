@@ -142,7 +142,7 @@ export function intentHandler({
           files: await findFiles(intent.query, directory),
         });
       case "addSelection":
-        return drafts.add(panel.draftKey, { attachments: selectionContext() });
+        return drafts.add(panel.draftKey, { attachments: await selectionContext() });
       case "interview":
         return handleInterview(core, documents, panel, intent.intent);
       case "copy":

@@ -18,6 +18,10 @@ export type Intent = Exclude<FromPanel, { type: "ready" | "draft" | "older" }>;
 
 export type IntentHandler = (panel: SessionPanel, intent: Intent) => Promise<Result | void>;
 
+function draftKeyOf(subject: Subject): string {
+  return "sessionId" in subject ? subject.sessionId : newWorkKey(subject);
+}
+
 /** One editor tab. It shows a root session or one of its descendants, or the composer of new work. */
 export class SessionPanel {
   private feed?: Feed;
@@ -56,7 +60,7 @@ export class SessionPanel {
   }
 
   get draftKey(): string {
-    return "sessionId" in this.subject ? this.subject.sessionId : newWorkKey(this.subject);
+    return draftKeyOf(this.subject);
   }
 
   show(subject: Subject): void {
@@ -141,7 +145,8 @@ export class SessionPanel {
     const message = fromPanelSchema.safeParse(raw).data;
     if (!message) return;
     if (message.type === "ready") return this.welcomePage();
-    if (message.type === "draft") return this.core.drafts.save(this.draftKey, message.change);
+    if (message.type === "draft")
+      return this.core.drafts.save(draftKeyOf(message.subject), message.change);
     const work = message.type === "older" ? this.feed?.loadOlder() : this.handle(this, message);
     const result = await work?.catch(resultOf);
     // With the page gone, a notification is the only way to tell. An unconfirmed draft has its banner.

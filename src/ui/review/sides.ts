@@ -121,7 +121,7 @@ export class Sides implements vscode.Disposable {
     const key = JSON.stringify([span, at]);
     if (this.recent?.key !== key) {
       const read = async () => {
-        await service.connect();
+        await service.attached();
         await service.track(span.sessionId);
         return (await changes.recorded(span)).changes;
       };

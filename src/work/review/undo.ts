@@ -44,7 +44,7 @@ export class Undo {
   ) {}
 
   async plan(sessionId: string, direction: Direction): Promise<UndoPlan> {
-    const backend = await this.service.ensure();
+    const backend = await this.service.attached();
     await this.service.track(sessionId);
     const session = await backend.session(sessionId);
     await this.refuseIfUnfit(backend, session);
