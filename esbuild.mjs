@@ -1,11 +1,13 @@
-import { readdir, readFile, rm } from "node:fs/promises";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import * as esbuild from "esbuild";
+import { noticesFor } from "./scripts/tools/notices.mjs";
 
 const production = process.argv.includes("--production");
 const watch = process.argv.includes("--watch");
 
 const shared = {
   bundle: true,
+  metafile: true,
   minify: production,
   sourcemap: !production,
   target: "es2024",
@@ -82,7 +84,9 @@ const builds = [
 ];
 
 await rm("dist", { recursive: true, force: true });
+const inputs = [];
 for (const options of builds) {
   if (watch) await (await esbuild.context(options)).watch();
-  else await esbuild.build(options);
+  else inputs.push(...Object.keys((await esbuild.build(options)).metafile.inputs));
 }
+if (!watch) await writeFile("dist/THIRD-PARTY-NOTICES.txt", noticesFor(inputs));

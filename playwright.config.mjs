@@ -1,7 +1,7 @@
 import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
-  testDir: "test/editor",
+  projects: ["editor", "release"].map((name) => ({ name, testDir: `test/${name}` })),
   testMatch: "**/*.spec.mjs",
   outputDir: "test-results",
   workers: 2,

@@ -30,7 +30,12 @@ const stages = {
   editor(args) {
     installTools("everyOpenCode", "agency", "codeServer", "chromium");
     node("scripts/package.mjs");
-    node(binOf("@playwright/test", "playwright"), "test", ...args);
+    node(binOf("@playwright/test", "playwright"), "test", "--project=editor", ...args);
+  },
+  release(args) {
+    installTools("opencode", "agency", "codeServer", "outerEditors", "chromium");
+    node("scripts/package.mjs");
+    node(binOf("@playwright/test", "playwright"), "test", "--project=release", ...args);
   },
   desktop(args) {
     installTools("opencode", "agency");
@@ -49,8 +54,11 @@ function parse(argv) {
         "Arguments for a runner follow a second --, as in: npm test -- unit -- -t cards",
     );
   }
-  // The desktop stage downloads VS Code and needs a display, so it runs only when named.
-  const names = all.filter((name) => (chosen.length ? chosen.includes(name) : name !== "desktop"));
+  // These two download more editors, and the second needs a display.
+  const onlyWhenNamed = ["release", "desktop"];
+  const names = all.filter((name) =>
+    chosen.length ? chosen.includes(name) : !onlyWhenNamed.includes(name),
+  );
   return { names, args: argv.slice(split + 1) };
 }
 

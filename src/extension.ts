@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { createCore, type Settings } from "./core";
 import { Attention } from "./ui/attention";
-import { registerCommands } from "./ui/commands";
+import { registerCommands, type Manifest } from "./ui/commands";
+import { publishContexts } from "./ui/contexts";
 import { Documents } from "./ui/documents";
-import { folderPaths } from "./ui/files";
+import { folderPaths } from "./ui/folders";
 import { editorFiles } from "./ui/interview/editor-files";
 import { watchSpecs } from "./ui/interview/interview-commands";
 import { intentHandler } from "./ui/panel/intents";
@@ -31,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log: (message) => log.info(message),
   });
 
-  const { version } = context.extension.packageJSON as { version: string };
+  const manifest = context.extension.packageJSON as Manifest;
   const documents = new Documents();
   const server = new ServerDialogs(core, context.globalState);
   const reviews = new Reviews(core, context.workspaceState);
@@ -66,10 +67,11 @@ export function activate(context: vscode.ExtensionContext): void {
       reviews,
       threads,
       server,
-      version,
+      manifest,
       log,
     }),
     createStatusBar(core, panels),
+    publishContexts(core, reviews),
     watchSpecs(core),
     new WorkbaseTree(core, openers),
     openers,

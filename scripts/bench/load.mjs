@@ -64,6 +64,7 @@ async function stream(stage, words) {
   );
   abort.abort();
   await reading;
+  for (const sessionID of roots) await client.session.remove({ sessionID });
   return { arrivals: measured, stall, used };
 }
 

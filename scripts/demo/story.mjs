@@ -1,7 +1,9 @@
 // What the scripted model says and does in the demo. The tools that it calls are OpenCode's real ones.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { call, INTERVIEW, roundReply } from "../sandbox/model.mjs";
+import { call } from "../sandbox/model.mjs";
+import { scriptInterviewer } from "./interviewer.mjs";
+import { sideTasks } from "./side-tasks.mjs";
 
 const HEADLINES = {
   Friendly: "Nearly there! Proceed to checkout",
@@ -10,7 +12,7 @@ const HEADLINES = {
 const FIND_COPY = "Find the text of the checkout banner in ";
 const CHECK_TESTS = "Check whether a test depends on the banner's text in ";
 
-const say = (text, ...tools) => ({ text, pace: 90, tools: tools.length ? tools : undefined });
+const say = (text, ...tools) => ({ text, pace: 60, tools: tools.length ? tools : undefined });
 
 export function scriptStory(model, workbase) {
   // The empty cue matches every message, and later scripts take precedence.
@@ -29,7 +31,16 @@ export function scriptStory(model, workbase) {
         "with phases does not have. Run **Start Agency Work** again and pick `fix-copy`.",
     ),
   );
-  scriptWorker(model, workbase);
+  model.script(
+    "I reviewed your changes",
+    say(
+      "Your comments arrived as one prompt, each with its file and line. " +
+        "This demo's model is scripted, so it cannot act on them. " +
+        "Next, try **Agency: Start Interview**.",
+    ),
+  );
+  scriptSideTasks(model, workbase);
+  scriptWorker(model, workbase.checkout("fix-copy"));
   scriptInterviewer(model);
   scriptSubagent(
     model,
@@ -52,69 +63,64 @@ export function scriptStory(model, workbase) {
   );
 }
 
-function scriptWorker(model, workbase) {
-  function checkoutOf({ prompt }) {
-    const [, task, phase] = /execution-unit:\w+\/([^/.\s]+)(?:\/([^.\s]+))?/.exec(prompt);
-    return workbase.checkout(task, phase);
-  }
-
-  model.script(
-    "Agency worker launch target: execution-unit:",
-    (request) =>
+function scriptSideTasks(model, workbase) {
+  for (const [key, { plan, file, content }] of Object.entries(sideTasks)) {
+    const checkout = workbase.checkout(...key.split("/"));
+    model.script(
+      `/${key}. `,
+      say(plan, call.read(join(checkout, "src/cart.ts"))),
       say(
-        "This is a demo: my words are scripted, but the tools and the files are real. " +
-          "I will fix the checkout banner, and two sub-agents will look around first.",
-        call.subagent("explore", "Find the banner's text", FIND_COPY + checkoutOf(request)),
-        call.subagent("general", "Check the tests", CHECK_TESTS + checkoutOf(request)),
+        "Prices are in cents, so I will keep to that.",
+        call.write(join(checkout, file), content),
       ),
+      say(
+        `I added \`${file}\`. This demo's model is scripted, and \`fix-copy\` has its longer story.`,
+      ),
+    );
+  }
+}
+
+function scriptWorker(model, checkout) {
+  const banner = join(checkout, "src/banner.ts");
+  model.script(
+    "execution-unit:task/fix-copy.",
+    say(
+      "This is a demo: my words are scripted, but the tools and the files are real. " +
+        "I will fix the checkout banner, and two sub-agents will look around first.",
+      call.subagent("explore", "Find the banner's text", FIND_COPY + checkout),
+      call.subagent("general", "Check the tests", CHECK_TESTS + checkout),
+    ),
     say(
       "The text is in one place and no test depends on it. One choice is yours.",
       call.question("Which tone should the banner use?", Object.keys(HEADLINES)),
     ),
     (request) => {
-      const banner = join(checkoutOf(request), "src/banner.ts");
       const before = /HEADLINE = .*/.exec(readFileSync(banner, "utf8"))?.[0];
       const after = `HEADLINE = "${chosenHeadline(request)}";`;
-      return before && before !== after
-        ? say("I will rewrite the headline.", call.edit(banner, before, after))
-        : say("I see nothing to change, and will read the file to be sure.", call.read(banner));
+      return say(
+        "I will rewrite the headline, and add a test for it.",
+        before && before !== after ? call.edit(banner, before, after) : call.read(banner),
+        call.write(join(checkout, "test/banner.test.ts"), bannerTest(chosenHeadline(request))),
+      );
     },
     (request) =>
       say(
-        `### Summary\n\n- The headline for \`src/banner.ts\` is "${chosenHeadline(request)}".\n` +
-          "- No test needed a change.\n- Nothing is committed, so you can review the checkout.\n\n" +
-          "That is the end of the demo's script. `npm start -- FOLDER` uses your own models.",
+        `The banner in \`src/banner.ts\` now says "${chosenHeadline(request)}", and a new test holds it to that.\n\n` +
+          "Nothing is committed. Click the count of files above, or run **Agency: Review Changes**, " +
+          "to see the diff and comment on a line. Then try **Agency: Start Interview**.",
       ),
   );
 }
 
-function scriptInterviewer(model) {
-  const reply = (cue, content) =>
-    model.script(cue, (request) => ({ ...roundReply(request, content(request)), pace: 30 }));
-  reply(INTERVIEW, () => ({
-    note: "This demo's model is scripted, so it has nothing to add to that.",
-  }));
-  reply("Interview me about", () => ({
-    note: "This demo's model is scripted, so it asks the same about every idea.",
-    sections: { Goal: "Build the idea above in the sample shop." },
-    questions: [
-      { id: "who", text: "Who is it for?", options: ["Shoppers", "Staff"], suggested: "Shoppers" },
-      {
-        id: "when",
-        text: "When must it ship?",
-        options: ["This month", "No date"],
-        suggested: "No date",
-      },
-    ],
-  }));
-  reply("My answers to round", ({ prompt }) => ({
-    note: "I have written your answers down. Finish the spec when you like.",
-    sections: {
-      Decisions: [...prompt.matchAll(/^(.+)\n→ (.+)$/gm)]
-        .map(([, asked, said]) => `- ${asked} ${said}`)
-        .join("\n"),
-    },
-  }));
+function bannerTest(headline) {
+  return `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { banner } from "../src/banner.ts";
+
+test("an empty cart shows the headline alone", () => {
+  assert.equal(banner([]), "${headline}");
+});
+`;
 }
 
 function chosenHeadline({ results }) {

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { projectRoot, run } from "./command.mjs";
 import { binOf } from "./dependencies.mjs";
 
-const { name, version } = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));
+const { name, version, repository } = JSON.parse(
+  readFileSync(join(projectRoot, "package.json"), "utf8"),
+);
 
 export const vsixPath = join(projectRoot, `${name}-${version}.vsix`);
 
@@ -18,7 +20,7 @@ export function packageExtension() {
     if (file.endsWith(".vsix")) rmSync(join(projectRoot, file));
   }
   // vsce can only rewrite the README's relative links against a repository URL.
-  const links = ["--allow-missing-repository", "--no-rewrite-relative-links"];
+  const links = repository ? [] : ["--allow-missing-repository", "--no-rewrite-relative-links"];
   const vsce = binOf("@vscode/vsce", "vsce");
   run(process.execPath, [vsce, "package", "--no-dependencies", ...links, "--out", vsixPath]);
 }

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { listFacts } from "../model/format";
+import { parseJson } from "../model/json";
 import { Lanes } from "../model/lanes";
 import { Problem } from "../model/problem";
 import { appendToPath, redact, type Environment } from "../process/environment";
@@ -21,14 +22,6 @@ const envelopeSchema = z.union([
 
 /** Preparing a worktree can fetch a large repository. */
 const timeout = 300_000;
-
-export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Finds and runs the Agency CLI. */
 export class AgencyCli {

@@ -2,8 +2,9 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { parseJson } from "../model/json";
 import { blocked, type Problem } from "../model/problem";
-import { parseJson, unreadable, type AgencyCli } from "./cli";
+import { unreadable, type AgencyCli } from "./cli";
 import { readGraph, type WorkItem } from "./graph";
 import type { Place, Workbase } from "./workbase";
 

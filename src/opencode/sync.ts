@@ -1,31 +1,21 @@
 import { findRoot } from "../model/ancestry";
-import type { Backend } from "../model/backend";
 import type { Change } from "../model/change";
 import { coalesce } from "../model/coalesce";
-import { Listeners } from "../model/listeners";
 import { ServiceError, unlessMissing } from "../model/problem";
 import type { Session } from "../model/session";
 import type { Store } from "../model/store";
 import { FamilyReader } from "./family-reader";
+import { RootList, type RootListOptions } from "./root-list";
 
-export interface SyncOptions {
-  readonly store: Store;
-  readonly backend: () => Backend;
+export interface SyncOptions extends Omit<RootListOptions, "belongs"> {
   readonly inScope: (directory: string) => Promise<boolean>;
-  /** In scope for one view alone. Such roots take no room from the window's own. */
-  readonly isNeighbour: (directory: string) => boolean;
   /** For failures of reads that nobody waits for. */
   readonly onError: (error: unknown) => void;
 }
 
-const rootsPerPage = 50;
-
 /** Decides which sessions belong in the store, and reads them when events cannot be relied on. */
 export class Sync {
-  /** Whether there may be older sessions than those in the store. */
-  hasOlder = false;
-  /** Whether the sessions have been listed once. */
-  listed = false;
+  readonly roots: RootList;
 
   private readonly store: Store;
   private readonly readers = new Map<string, () => Promise<void>>();
@@ -35,16 +25,12 @@ export class Sync {
   private readonly foreign = new Set<string>();
   /** Those of them that we turned out to have created ourselves. */
   private readonly welcomed = new Set<string>();
-  private readonly listeners = new Listeners();
-  private wanted = rootsPerPage;
   private thorough = false;
   private readonly scan = coalesce(() => this.scanRoots());
 
-  /** Tells when `hasOlder` or `listed` may have changed. */
-  readonly onListed = this.listeners.add;
-
   constructor(private readonly options: SyncOptions) {
     this.store = options.store;
+    this.roots = new RootList({ ...options, belongs: (root) => this.belongs(root) });
   }
 
   /** `thorough` reads every session again, for when any number of events may have been missed. */
@@ -55,13 +41,12 @@ export class Sync {
 
   reset(): void {
     for (const known of [this.readers, this.tracked, this.foreign]) known.clear();
-    this.hasOlder = this.listed = false;
-    this.wanted = rootsPerPage;
+    this.roots.reset();
     this.store.clear();
   }
 
   loadOlder(): Promise<void> {
-    this.wanted += rootsPerPage;
+    this.roots.extend();
     return this.reconcile(true);
   }
 
@@ -85,18 +70,6 @@ export class Sync {
 
   isTracked(rootId: string): boolean {
     return this.tracked.has(rootId);
-  }
-
-  /** The window's roots whose title holds the text, archived ones last. They are not stored. */
-  async search(text: string): Promise<Session[]> {
-    const query = { limit: 200, search: text || undefined };
-    const backend = this.options.backend();
-    const pages = await Promise.all([
-      backend.roots(query),
-      backend.roots({ ...query, archived: true }),
-    ]);
-    const found = await this.belonging(pages.flatMap(({ items }) => items));
-    return found.filter(({ directory }) => !this.options.isNeighbour(directory));
   }
 
   receive(change: Change): void {
@@ -178,11 +151,6 @@ export class Sync {
     return this.tracked.has(root.id) || this.options.inScope(root.directory);
   }
 
-  private async belonging(roots: readonly Session[]): Promise<Session[]> {
-    const verdicts = await Promise.all(roots.map((root) => this.belongs(root)));
-    return roots.filter((_, index) => verdicts[index]);
-  }
-
   private async scanRoots(): Promise<void> {
     const { store, thorough } = this;
     this.thorough = false;
@@ -193,7 +161,7 @@ export class Sync {
           if (!(await this.belongs(session))) store.forget(session.id);
         }
       }
-      const { changed, running } = await this.listRoots(thorough);
+      const { changed, running } = await this.roots.read(thorough);
       const isLive = (id: string): boolean =>
         store.family(id).some((member) => member.running || member.asks);
       const ids = store.roots().map(({ session }) => session.id);
@@ -227,47 +195,5 @@ export class Sync {
       if (!listed?.length) continue;
       store.applySnapshot({ asOf, requests: Map.groupBy(listed, ({ sessionId }) => sessionId) });
     }
-  }
-
-  /**
-   * The service can filter by one exact directory only, so roots are listed newest first and filtered
-   * here. The first page is small, so that the first rows do not wait for a long history.
-   */
-  private async listRoots(thorough: boolean) {
-    const { store } = this;
-    const backend = this.options.backend();
-    const changed = new Set<string>();
-    const asOf = store.now();
-    const wasRunning = store
-      .roots()
-      .filter(({ session }) => store.family(session.id).some((member) => member.running));
-    const running = await backend.running();
-    let found = 0;
-    let neighbours = 0;
-    let cursor: string | undefined;
-    do {
-      const page = await backend.roots({ limit: cursor ? 200 : rootsPerPage, cursor });
-      const { own: matches = [], near = [] } = Object.groupBy(
-        await this.belonging(page.items),
-        ({ directory }) => (this.options.isNeighbour(directory) ? "near" : "own"),
-      );
-      const taken = matches.slice(0, this.wanted - found);
-      const sessions = [...taken, ...near.filter(() => neighbours++ < this.wanted)];
-      for (const session of sessions) {
-        const before = store.get(session.id)?.session;
-        const ended = "idleAt" in session && before?.idleAt !== session.idleAt;
-        if (ended || before?.updated !== session.updated) changed.add(session.id);
-      }
-      store.applySnapshot({ asOf, sessions, running });
-      found += taken.length;
-      cursor = page.next;
-      if (thorough) {
-        this.hasOlder = found >= this.wanted && (matches.length > taken.length || !!cursor);
-        this.listed ||= found > 0 || !cursor;
-        this.listeners.tell();
-      }
-    } while (thorough && cursor && found < this.wanted);
-    for (const { session } of wasRunning) changed.add(session.id);
-    return { changed, running };
   }
 }

@@ -3,6 +3,7 @@ import { basename, resolve } from "node:path";
 import { applyPatch } from "diff";
 import * as vscode from "vscode";
 import type { Edit } from "../model/request";
+import { besidePanel } from "./columns";
 
 const scheme = "agency";
 
@@ -59,13 +60,4 @@ function patched(text: string, patch: string): string | false {
   } catch {
     return false;
   }
-}
-
-/** A column that does not cover the active panel. */
-export function besidePanel(): vscode.ViewColumn {
-  const { all, activeTabGroup } = vscode.window.tabGroups;
-  if (!(activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview)) {
-    return vscode.ViewColumn.Active;
-  }
-  return all.find((group) => !group.isActive)?.viewColumn ?? vscode.ViewColumn.Beside;
 }

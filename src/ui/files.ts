@@ -5,35 +5,10 @@ import * as vscode from "vscode";
 import type { Attachment } from "../model/backend";
 import { Problem } from "../model/problem";
 import { isWithin } from "../process/paths";
-import { besidePanel } from "./documents";
+import { besidePanel } from "./columns";
+import { folderPaths } from "./folders";
 
 const suggestions = 20;
-
-export function folderPaths(): string[] {
-  return (vscode.workspace.workspaceFolders ?? [])
-    .filter(({ uri }) => uri.scheme === "file")
-    .map(({ uri }) => uri.fsPath);
-}
-
-export function noFolder(): Problem {
-  return new Problem("No folder is open. Open the folder that the agent should work in.", {
-    remedy: "open-folder",
-  });
-}
-
-/** The directory that a command's argument means. */
-export function resolveDirectory(given: string | undefined): string {
-  const [first, ...others] = folderPaths();
-  if (given === undefined && first === undefined) throw noFolder();
-  if (given === undefined && others.length > 0)
-    throw new Problem('Several folders are open. Name one in "directory".');
-  return resolve(first ?? "", given ?? "");
-}
-
-export async function openWindow(folder: string): Promise<void> {
-  const options = { forceNewWindow: true };
-  await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), options);
-}
 
 /** Matches the text as it is, in either case. */
 function literalGlob(text: string): string {

@@ -5,8 +5,12 @@ import { listFacts, oneLine } from "../model/format";
 import { blocked } from "../model/problem";
 import { titleOf } from "../model/session";
 import type { Task } from "../model/tasks";
+import { isArgument, parseArgument, sessionArgument } from "./arguments";
+import type { Panels } from "./panel/panels";
+import type { SessionCommand } from "./session-commands";
 import { noIcons } from "./text";
 import { throttle } from "./throttle";
+import { TreeNode } from "./tree/nodes";
 
 type Item = vscode.QuickPickItem & { readonly sessionId: string };
 
@@ -33,7 +37,7 @@ function liveCardItems(cards: readonly Card[], root: Task): Item[] {
 }
 
 /** Asks which of the given sessions is meant. The one that the user is in comes first. */
-export async function pickSession(
+async function pickSession(
   title: string,
   tasks: Task[],
   { current, liveCards }: { current?: string; liveCards?: boolean },
@@ -46,6 +50,20 @@ export async function pickSession(
     .flatMap((task) => [taskItem(task), ...(liveCards ? liveCardItems(task.cards, task) : [])]);
   const options = { title, matchOnDescription: true, ignoreFocusOut: true };
   return (await vscode.window.showQuickPick(items, options))?.sessionId;
+}
+
+/** The session that a command is for: the row or tab that was clicked, the one named, or one that is picked. */
+export async function whichSession(
+  { tasks }: Core,
+  panels: Panels,
+  argument: unknown,
+  { ask, offers = () => true, liveCards }: Omit<SessionCommand, "run">,
+): Promise<string | undefined> {
+  if (argument instanceof TreeNode) return argument.sessionId;
+  const current = panels.focused?.sessionId;
+  if (argument instanceof vscode.Uri && current) return current;
+  if (isArgument(argument)) return parseArgument(sessionArgument, argument).sessionId;
+  return pickSession(ask, tasks.list().filter(offers), { current, liveCards });
 }
 
 /** Searches all of the window's sessions by title, older and archived ones too. */
@@ -63,7 +81,7 @@ export async function findSession(
   const search = async (): Promise<void> => {
     const query = picker.value;
     picker.busy = true;
-    const found = await core.service.sync.search(query).finally(() => (picker.busy = false));
+    const found = await core.service.sync.roots.search(query).finally(() => (picker.busy = false));
     if (query !== picker.value) return;
     const others = found.filter(({ id }) => !listed.some(({ sessionId }) => sessionId === id));
     picker.items = [

@@ -30,8 +30,10 @@ export async function showMenu({ store, tasks }: Core, current: Task | undefined
     task && entry("$(comment-discussion) Open Session", "agency.openSession", task),
     task && isLive(task.state) && entry("$(debug-stop) Stop", "agency.stop", task),
     task && entry("$(terminal) Open in OpenCode TUI", "agency.openInTui", task),
+    task && entry("$(diff-multiple) Review Changes", "agency.reviewChanges", task),
     connected && entry("$(search) Find Session", "agency.findSession"),
     entry("$(list-tree) Show Tasks", "agency.tasks.focus"),
+    entry("$(mortar-board) Get Started", "agency.openWalkthrough"),
     entry("$(info) Show Diagnostics", "agency.showDiagnostics"),
     entry("$(output) Show Log", "agency.showLog"),
   ].flatMap((each) => each || []);

@@ -3,9 +3,9 @@ import type { Core } from "../core";
 import { oneLine } from "../model/format";
 import { ownMark, titleOf } from "../model/session";
 import type { Environment } from "../process/environment";
+import { terminalLaunch } from "../process/terminal";
 import { noIcons } from "./text";
 
-/** The program is the terminal's own process, so no shell reads its arguments. */
 function openTerminal(
   name: string,
   command: string,
@@ -13,9 +13,7 @@ function openTerminal(
   env: Partial<Environment>,
   cwd?: string,
 ): void {
-  // A remote window ignores `strictEnv`, so what must not be inherited is also removed by name.
-  const removed = Object.fromEntries(Object.keys(process.env).map((key) => [key, null]));
-  const options = { name, shellPath: command, shellArgs: args, env: { ...removed, ...env }, cwd };
+  const options = { name, cwd, ...terminalLaunch(command, args, env, process.env) };
   vscode.window.createTerminal({ ...options, strictEnv: true, isTransient: true }).show();
 }
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { Banners } from "./banners";
 import { Composer } from "./composer/composer";
 import { Header } from "./header";
@@ -18,10 +18,15 @@ function takeFocus(): void {
 
 export function App(): VNode | null {
   const current = view.value;
+  const focused = document.activeElement;
   const settled = current !== undefined && (current.phase === "new" || current.task !== undefined);
   useEffect(() => {
     if (settled && focusRequests.value > 0) takeFocus();
   }, [settled, focusRequests.value]);
+  // An answered form, or a round's button, goes while it has the keyboard.
+  useLayoutEffect(() => {
+    if (document.hasFocus() && focused?.isConnected === false) takeFocus();
+  });
   if (!current) return null;
   const { interview } = current;
   return (

@@ -13,6 +13,10 @@ const SETTINGS = {
   "git.enabled": false,
   "typescript.tsserver.useSyntaxServer": "always",
   "comments.openView": "never",
+  "files.associations": { "*.ts": "plaintext" },
+  "breadcrumbs.enabled": false,
+  "editor.minimap.enabled": false,
+  "editor.cursorBlinking": "solid",
   // The DOM renderer is the one whose text a test can read.
   "terminal.integrated.gpuAcceleration": "off",
 };

@@ -50,7 +50,7 @@ test("a panel opens on a handful of requests, and no secret is in it, the log or
   await expect(s.editor.quickRows.first()).toContainText("as orchestrator");
   await s.editor.quickInput.fill("Use the secret");
   await s.editor.quickInput.press("Enter");
-  await s.button(/^Shell.*done/).click();
+  await s.button(/^Shell.*, done$/).click();
   await expect(s.panel.getByText("has it", { exact: true })).toBeVisible();
   const requests = await s.panel
     .locator("html")

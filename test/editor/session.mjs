@@ -15,6 +15,7 @@ const files = {
   ...shopFiles,
   "broken.json": '{\n  "a": 1\n  "b": 2\n}\n',
   "opencode.json": JSON.stringify({
+    compaction: { auto: false },
     command: { greet: { template: "Greet $ARGUMENTS", description: "Says hello" } },
     agent: { "$(bug)": { mode: "primary", permission: { question: "allow" } } },
   }),

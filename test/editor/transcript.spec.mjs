@@ -55,7 +55,7 @@ test("a shell's output shows while it runs, also after a reload, and a long one 
   await s.box.run("touch", ["a"], { cwd: s.folder });
   await expect(s.panel.getByText(/step 1\s+step 2/)).toBeVisible();
   await s.box.run("touch", ["b"], { cwd: s.folder });
-  await s.button(/^Shell.*done/).click();
+  await s.button(/^Shell.*, done$/).click();
   await expect(s.panel.getByText(/more characters/)).toBeVisible();
   await s.button("Open the whole output").click();
   await expect(s.editor.page.locator(".editor-group-container.active .view-lines")).toContainText(

@@ -76,10 +76,13 @@ export async function openWorkbench(page, url) {
     panel: () => page.frameLocator("iframe.webview:visible").frameLocator("#active-frame"),
 
     async menu(row, title) {
-      await row.click({ button: "right" });
       const item = page.getByRole("menuitem", { name: title });
-      // A menu ignores the mouse for a moment after it opens.
-      await item.hover();
+      // The editor opens no menu for a row that it redraws during the click.
+      await expect(async () => {
+        if (!(await page.getByRole("menu").count())) await row.click({ button: "right" });
+        // A menu ignores the mouse for a moment after it opens.
+        await item.hover({ timeout: 3000 });
+      }).toPass({ timeout: 30_000 });
       await item.press("Enter");
     },
 

@@ -220,7 +220,7 @@ export function contract(version) {
     await w.sessions.remove(fork);
     await w.sessions.update(id, { archived: true });
     await expect.poll(listed).toSatisfy((ids) => !ids.includes(id) && !ids.includes(fork));
-    expect(await w.service.sync.search("Spring")).toMatchObject([{ id, archived: true }]);
+    expect(await w.service.sync.roots.search("Spring")).toMatchObject([{ id, archived: true }]);
     await w.sessions.update(id, { archived: false });
     expect(await w.start("And on", { continue: true })).toBe(id);
     await w.reaches(id, "done");

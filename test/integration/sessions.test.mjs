@@ -45,7 +45,7 @@ test("a session can be renamed, archived, found again and deleted", async () => 
     title: "Gift wrap",
     location: { directory: s.box.folder("foreign") },
   });
-  expect(await window.service.sync.search("gift")).toMatchObject([{ id, archived: true }]);
+  expect(await window.service.sync.roots.search("gift")).toMatchObject([{ id, archived: true }]);
   await window.sessions.remove(id);
   expect(await s.truth.roots(window.folder)).toEqual([]);
 });
@@ -57,11 +57,11 @@ test("older sessions are loaded on request, past those of other folders", async 
   for (let n = 0; n < 55; n++) await create(s.box.folder("noise"), "Noise");
   const window = await s.open({ folder });
   await expect
-    .poll(() => [window.tasks.list().length, window.service.sync.hasOlder])
+    .poll(() => [window.tasks.list().length, window.service.sync.roots.hasOlder])
     .toEqual([50, true]);
   expect(window.tasks.list().at(-1).title).toBe("Mine 10");
   await window.service.sync.loadOlder();
-  expect([window.tasks.list().length, window.service.sync.hasOlder]).toEqual([60, false]);
+  expect([window.tasks.list().length, window.service.sync.roots.hasOlder]).toEqual([60, false]);
 });
 
 test("a child that asks in another directory shows on the root, and the reply reaches it", async () => {

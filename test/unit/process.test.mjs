@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { projectRoot } from "../../scripts/tools/command.mjs";
+import { registrationPath } from "../../src/opencode/v2/service";
 import { appendToPath, cleanEnvironment, redact } from "../../src/process/environment";
 import { usualFolders } from "../../src/process/locate";
 import { isWithin } from "../../src/process/paths";
 import { run } from "../../src/process/run";
+import { terminalLaunch } from "../../src/process/terminal";
 
 test("the editor's variables and an inherited identity are dropped, and the user's are added", () => {
   const host = {
@@ -42,6 +44,8 @@ test.each([
   ["linux", "/p", "/p/..dots/a", true],
   ["linux", "/p", "/p-other", false],
   ["linux", "/p/a", "/p", false],
+  ["darwin", "/Users/u/p", "/Users/u/p/a b", true],
+  ["win32", "\\\\host\\share\\p", "\\\\HOST\\share\\p\\a", true],
   ["win32", "d:\\p", "D:\\p", true],
   ["win32", "d:\\p", "D:/P/src", true],
   ["win32", "d:\\p", "E:\\p", false],
@@ -56,6 +60,40 @@ test("the usual install folders follow the platform", () => {
   expect(usualFolders({ USERPROFILE: "C:\\u", APPDATA: "C:\\u\\Roaming" }, "win32")).toEqual(
     expect.arrayContaining(["C:\\u\\.opencode\\bin", "C:\\u\\Roaming\\npm"]),
   );
+});
+
+test("on Windows an addition replaces or removes a variable in any case, and elsewhere only in its own", () => {
+  const host = { Path: "old", Token: "secret" };
+  const additions = { PATH: "new", TOKEN: null };
+  expect(cleanEnvironment(host, additions, "win32")).toEqual({ PATH: "new" });
+  expect(cleanEnvironment(host, additions, "darwin")).toEqual({ ...host, PATH: "new" });
+});
+
+test.each([
+  [
+    "win32",
+    { HOME: "/home/msys", USERPROFILE: "C:\\u" },
+    "C:\\u\\.local\\state\\opencode\\service.json",
+  ],
+  ["win32", { XDG_STATE_HOME: "D:\\state" }, "D:\\state\\opencode\\service.json"],
+  [
+    "darwin",
+    { HOME: "/Users/u", XDG_STATE_HOME: "" },
+    "/Users/u/.local/state/opencode/service.json",
+  ],
+])("on %s with %j the service registers in %s", (platform, environment, path) => {
+  expect(registrationPath(environment, platform)).toBe(path);
+});
+
+test("elsewhere than on Windows a terminal runs the program itself, and inherits nothing", () => {
+  const program = "/Applications/Open Code/opencode";
+  expect(
+    terminalLaunch(program, ["--dir", "a b; c"], { KEPT: "new" }, { KEPT: "old", GONE: "x" }),
+  ).toEqual({
+    shellPath: program,
+    shellArgs: ["--dir", "a b; c"],
+    env: { KEPT: "new", GONE: null },
+  });
 });
 
 test("arguments reach a program as they are, with no shell between", async () => {
@@ -86,9 +124,10 @@ test("on Windows an npm shim in a folder with a space is found, and quoted by cr
   const contents = `
     Object.defineProperty(process, "platform", { value: "win32" });
     const { commandLine } = require("./src/process/run");
+    const { terminalLaunch } = require("./src/process/terminal");
     require("./src/process/locate")
       .locate("opencode", {}, process.argv[1])
-      .then((path) => console.log(JSON.stringify([path, commandLine(path, ["serve", "a b"])])));`;
+      .then((path) => console.log(JSON.stringify([path, commandLine(path, ["serve", "a b"]), terminalLaunch(path, ["--dir", "a&b"], {}, {})])));`;
   const { outputFiles } = buildSync({
     stdin: { contents, resolveDir: projectRoot },
     bundle: true,
@@ -101,7 +140,11 @@ test("on Windows an npm shim in a folder with a space is found, and quoted by cr
     ["-e", outputFiles[0].text, join(folder, "opencode")],
     options,
   );
-  const [path, { words, verbatim }] = JSON.parse(stdout);
+  const [path, { words, verbatim }, terminal] = JSON.parse(stdout);
   expect([path, verbatim]).toEqual([join(folder, "opencode.cmd"), true]);
   expect([words[0], words.at(-1)]).toEqual(["cmd.exe", `""${path}" "serve" "a b""`]);
+  expect(terminal).toMatchObject({
+    shellPath: "cmd.exe",
+    shellArgs: expect.stringMatching(/^\/.*\/c ""[^"]*opencode\.cmd" "--dir" "a&b""$/),
+  });
 });

@@ -3,7 +3,7 @@
 // answer, and gives the one it starts our whole environment.
 import { existsSync, watch, type FSWatcher } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, posix, win32 } from "node:path";
 import * as z from "zod/mini";
 import { Problem } from "../../model/problem";
 import type { Environment } from "../../process/environment";
@@ -24,9 +24,15 @@ export type Discovery =
   /** It is there, so a second one must not be started. */
   | { readonly kind: "unresponsive"; readonly reason: string };
 
-function registrationPath(environment: Environment): string {
-  const state = environment.XDG_STATE_HOME ?? join(homeOf(environment), ".local", "state");
-  return join(state, "opencode", "service.json");
+/** OpenCode keeps to the XDG layout on every system. */
+export function registrationPath(
+  environment: Environment,
+  platform: NodeJS.Platform = process.platform,
+): string {
+  const paths = platform === "win32" ? win32 : posix;
+  const state =
+    environment.XDG_STATE_HOME || paths.join(homeOf(environment, platform), ".local", "state");
+  return paths.join(state, "opencode", "service.json");
 }
 
 /** Tells when a service may have registered. Before OpenCode's first run, its folder is not there. */

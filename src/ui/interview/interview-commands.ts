@@ -5,7 +5,7 @@ import type { InterviewStart } from "../../interview/start";
 import { canonicalFile } from "../../process/paths";
 import { cancelled, succeeded, type Result } from "../../work/result";
 import { interviewArgument, isArgument, parseArgument, parseSubmission } from "../arguments";
-import { resolveDirectory } from "../files";
+import { resolveDirectory } from "../folders";
 import type { Panels } from "../panel/panels";
 import { copyOffer, report, withStatus } from "../report";
 import type { StartWork } from "../start/start-work";

@@ -3,9 +3,9 @@ import * as vscode from "vscode";
 import type { Core } from "../../core";
 import type { InterviewStart } from "../../interview/start";
 import { chooseAgent } from "../../work/agents";
+import { pickFolder } from "../folders";
 import { pickWithPrompt, type ActionRow } from "../prompt-picker";
 import { pickAgent } from "../start/launch-picker";
-import { pickFolder } from "../start/place-picker";
 import { noIcons } from "../text";
 import { looksLikeSpec } from "./lenses";
 

@@ -8,7 +8,8 @@ import type { Catalog, Subject, ToPanel, View } from "../../webview/protocol";
 import { destinationOf } from "../../work/destination";
 import type { Transcript } from "../../work/transcripts";
 import { throttle } from "../throttle";
-import { readCatalog, viewOf } from "./view";
+import { readCatalog } from "./catalog";
+import { viewOf } from "./view";
 
 const frame = 30;
 const retryPauses = [1000, 3000, 10_000, 30_000];

@@ -8,8 +8,7 @@ import { titleOf, type Session } from "../../model/session";
 import type { Store } from "../../model/store";
 import { stringAt } from "../../model/tool-call";
 import { turnsOf } from "../../model/turns";
-import { chooseAgent, selectable } from "../../work/agents";
-import type { Catalog, Subject, View } from "../../webview/protocol";
+import type { Subject, View } from "../../webview/protocol";
 
 type Facts = Omit<View, "hasOlder" | "sending" | "failure">;
 
@@ -116,34 +115,5 @@ export function viewOf(
     interview: interviews.view(sessionId),
     held: holds.has(sessionId),
     unconfirmed: drafts.isInDoubt(sessionId),
-  };
-}
-
-/** What the composer offers. `newIn` is the directory that new work would be done in. */
-export async function readCatalog(
-  { service, launcher, worktrees }: Core,
-  directory: string,
-  newIn?: string,
-): Promise<Catalog> {
-  const backend = service.current();
-  // The agents are listed once the directory is loaded, and only then are the commands complete.
-  const agents = await backend.agents(directory);
-  const [models, commands, model, newest] = await Promise.all([
-    backend.models(directory),
-    backend.commands(directory),
-    backend.defaultModel(directory),
-    newIn === undefined ? undefined : launcher.newestRoot(backend, newIn),
-  ]);
-  const agentFor = (continued?: Session): string =>
-    launcher.agentName(undefined, continued) ?? chooseAgent(agents, undefined).id;
-  const earlier = newest && { title: titleOf(newest), agent: agentFor(newest) };
-  return {
-    agents: selectable(agents),
-    models,
-    commands,
-    defaultAgent: agentFor(),
-    defaultModel: model?.id,
-    earlier,
-    branches: newIn !== undefined && (await worktrees.isPossibleIn(newIn)),
   };
 }

@@ -9,7 +9,7 @@ import type { Turn } from "../../model/turns";
 import { isWithin } from "../../process/paths";
 import type { Result } from "../../work/result";
 import type { Direction } from "../../work/review/undo";
-import { openWindow } from "../files";
+import { openWindow } from "../folders";
 import { confirm, withStatus } from "../report";
 import type { SessionCommand } from "../session-commands";
 import { noIcons } from "../text";

@@ -7,7 +7,7 @@ import { titleOf } from "../../model/session";
 import { StoredTable, type Storage } from "../../model/storage";
 import type { Checkout, Span } from "../../work/review/changes";
 import type { Result } from "../../work/result";
-import { besidePanel } from "../documents";
+import { besidePanel, focusColumn } from "../columns";
 import { Sides, type Entry } from "./sides";
 
 const reviewSchema = z.object({ sessionId: z.string(), uris: z.array(z.string()) });
@@ -107,14 +107,4 @@ export class Reviews implements vscode.Disposable {
 
 function unchanged(subject: string, sessionId: string | undefined): Result {
   return { status: "done", sessionId, message: `${subject} has no changes to review.` };
-}
-
-/** The multi-file diff opens in the active group, and takes no column. */
-async function focusColumn(column: vscode.ViewColumn): Promise<void> {
-  const { all, activeTabGroup } = vscode.window.tabGroups;
-  if (column === vscode.ViewColumn.Active || column === activeTabGroup.viewColumn) return;
-  const ordinal = ["First", "Second", "Third", "Fourth"][column - 1];
-  const command =
-    all.length === 1 ? "newGroupRight" : ordinal ? `focus${ordinal}EditorGroup` : "focusNextGroup";
-  await vscode.commands.executeCommand(`workbench.action.${command}`);
 }

@@ -3,10 +3,10 @@
 import { readFile, stat } from "node:fs/promises";
 import * as vscode from "vscode";
 import * as z from "zod/mini";
-import { parseJson } from "../../agency/cli";
 import type { Core } from "../../core";
 import type { GitChange } from "../../git/changes";
 import type { RecordedChange } from "../../model/file-change";
+import { parseJson } from "../../model/json";
 import { messageOf } from "../../model/problem";
 import type { Span } from "../../work/review/changes";
 

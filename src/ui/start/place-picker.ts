@@ -5,7 +5,7 @@ import { obstacle } from "../../agency/plan";
 import { placeOf, type Workbase } from "../../agency/workbase";
 import type { Core } from "../../core";
 import { canonicalDirectory } from "../../process/paths";
-import { folderPaths, noFolder } from "../files";
+import { pickFolder } from "../folders";
 import { itemRow } from "../workbase/item-picker";
 
 /** Where work is to happen. */
@@ -14,14 +14,6 @@ export interface Choice {
   readonly directory: string;
   readonly target?: string;
   readonly item?: WorkItem;
-}
-
-export async function pickFolder(): Promise<string | undefined> {
-  const [first, ...others] = folderPaths();
-  if (first === undefined) throw noFolder();
-  if (others.length === 0) return first;
-  return (await vscode.window.showWorkspaceFolderPick({ placeHolder: "Work in which folder?" }))
-    ?.uri.fsPath;
 }
 
 /** Asks for the folder if there are several, and in a workbase for the epic, task or phase. */

@@ -5,7 +5,7 @@ import { canonicalDirectory } from "../../process/paths";
 import { newWorkKey } from "../../work/drafts";
 import type { Launch } from "../../work/launch";
 import { attempt, cancelled, resultOf, succeeded, type Result } from "../../work/result";
-import { resolveDirectory } from "../files";
+import { resolveDirectory } from "../folders";
 import type { Panels } from "../panel/panels";
 import type { SessionPanel } from "../panel/session-panel";
 import { copyOffer, report, type Offers } from "../report";

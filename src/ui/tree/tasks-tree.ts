@@ -45,7 +45,6 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   private readonly toExpand = new Set<TreeNode>();
   private drawn: { layout: string; tasks: Set<Task> } = { layout: "", tasks: new Set() };
   private tick?: NodeJS.Timeout;
-  private phase = "";
   private text = "";
 
   constructor(
@@ -57,7 +56,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
       this.update,
       this.changed,
       core.store.subscribe(({ kind }) => kind === "text" || this.update()),
-      core.service.sync.onListed(this.update),
+      core.service.sync.roots.onListed(this.update),
       core.tallies.onChange((sessionId) => {
         const task = core.tasks.get(sessionId);
         if (task) this.drawn.tasks.delete(task);
@@ -121,7 +120,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     if (!parent) {
       const tasks = this.core.tasks.list().filter((task) => !this.text || matches(task, this.text));
       const rows = tasks.map((task): [string, Content] => [task.id, { kind: "task", task }]);
-      return this.core.service.sync.hasOlder ? [...rows, ["older", { kind: "older" }]] : rows;
+      return this.core.service.sync.roots.hasOlder ? [...rows, ["older", { kind: "older" }]] : rows;
     }
     const { content } = parent;
     if (content.kind === "card") return cards(content.card.cards);
@@ -158,7 +157,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
 
   private redraw(): void {
     const { view, connected, text } = this;
-    const { store, tasks, service } = this.core;
+    const { store, tasks } = this.core;
     const all = tasks.list();
     const waiting = connected ? all.flatMap(({ requests }) => requests).length : 0;
     view.badge =
@@ -172,10 +171,6 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     // With no rows, a message would take the place of the welcome and its buttons.
     view.message =
       all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : undefined;
-    const phase = connected && !service.sync.listed ? "connecting" : health.state;
-    if (phase !== this.phase)
-      void vscode.commands.executeCommand("setContext", "agency.state", phase);
-    this.phase = phase;
 
     const roots = this.getChildren();
     const layout = `${connected} ${roots.map(({ id }) => id).join()}`;

@@ -7,7 +7,7 @@ import { listFacts, oneLine } from "../../model/format";
 import { blocked, Problem } from "../../model/problem";
 import type { Board } from "../../work/board";
 import { isArgument, itemArgument, parseArgument } from "../arguments";
-import { resolveDirectory } from "../files";
+import { resolveDirectory } from "../folders";
 import { noIcons } from "../text";
 import { ItemNode, kindIcons, wordStatus } from "./item-node";
 

@@ -5,7 +5,7 @@ import type { Core } from "../../core";
 import { blocked } from "../../model/problem";
 import { cancelled, type Result } from "../../work/result";
 import type { Command } from "../commands";
-import { openWindow } from "../files";
+import { openWindow } from "../folders";
 import { report, withStatus } from "../report";
 import type { StartWork } from "../start/start-work";
 import { noIcons } from "../text";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { RoundQuestion } from "../../model/interview";
 import { Button } from "../controls";
 import { roundAnswers } from "../state";
@@ -67,8 +67,14 @@ export function Questions({
 }): VNode {
   const open = questions.filter(({ text }) => !roundAnswers.value[text]?.trim());
   const suggestible = open.filter(({ suggested }) => suggested);
+  const box = useRef<HTMLDivElement>(null);
+  const takeSuggestions = (): void => {
+    for (const question of suggestible) answer(question, question.suggested ?? "");
+    box.current?.querySelector<HTMLElement>("button.primary")?.focus();
+  };
   return (
     <div
+      ref={box}
       class="questions"
       onKeyDown={({ key, ctrlKey, metaKey }) =>
         key === "Enter" && (ctrlKey || metaKey) && submit("answers")
@@ -81,15 +87,7 @@ export function Questions({
         <Button primary disabled={sending} onClick={() => submit("answers")}>
           Send answers
         </Button>
-        {suggestible.length > 0 && (
-          <Button
-            onClick={() =>
-              suggestible.forEach((question) => answer(question, question.suggested ?? ""))
-            }
-          >
-            Use suggestions
-          </Button>
-        )}
+        {suggestible.length > 0 && <Button onClick={takeSuggestions}>Use suggestions</Button>}
         {open.length > 0 && <span class="hint">{open.length} will be skipped</span>}
       </div>
     </div>

@@ -1,0 +1,27 @@
+import type { Environment } from "./environment";
+import { commandLine } from "./run";
+
+export interface TerminalLaunch {
+  readonly shellPath: string;
+  /** A string is a Windows command line, which the terminal passes on as it is. */
+  readonly shellArgs: string[] | string;
+  readonly env: Record<string, string | null | undefined>;
+}
+
+/** Makes a program the terminal's own process, with no variable of `inherited` that `env` lacks. */
+export function terminalLaunch(
+  command: string,
+  args: readonly string[],
+  env: Partial<Environment>,
+  inherited: NodeJS.ProcessEnv,
+): TerminalLaunch {
+  const { words, verbatim } = commandLine(command, args);
+  const [shellPath = command, ...rest] = words;
+  // A remote window ignores `strictEnv`, so what must not be inherited is also removed by name.
+  const removed = Object.keys(inherited).filter((name) => !(name in env));
+  return {
+    shellPath,
+    shellArgs: verbatim ? rest.join(" ") : rest,
+    env: { ...Object.fromEntries(removed.map((name) => [name, null])), ...env },
+  };
+}

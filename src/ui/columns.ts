@@ -1,0 +1,20 @@
+import * as vscode from "vscode";
+
+/** A column that does not cover the active panel. */
+export function besidePanel(): vscode.ViewColumn {
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  // By its number: the editor hears of a click in a panel late, and would then take the panel's.
+  if (!(activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview))
+    return activeTabGroup.viewColumn;
+  return all.find((group) => !group.isActive)?.viewColumn ?? vscode.ViewColumn.Beside;
+}
+
+/** The multi-file diff opens in the active group, and takes no column. */
+export async function focusColumn(column: vscode.ViewColumn): Promise<void> {
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  if (column === activeTabGroup.viewColumn) return;
+  const ordinal = ["First", "Second", "Third", "Fourth"][column - 1];
+  const command =
+    all.length === 1 ? "newGroupRight" : ordinal ? `focus${ordinal}EditorGroup` : "focusNextGroup";
+  await vscode.commands.executeCommand(`workbench.action.${command}`);
+}

@@ -1,0 +1,48 @@
+import * as vscode from "vscode";
+import type { Core } from "../core";
+import { isLive } from "../model/card";
+import { hasDrifted } from "../model/drift";
+import type { Reviews } from "./review/reviews";
+import { throttle } from "./throttle";
+
+/** Keeps the `agency.*` keys by which the manifest's menus, welcome texts and walkthrough go. */
+export function publishContexts(core: Core, reviews: Reviews): vscode.Disposable {
+  const { store, tasks, service } = core;
+  const published = new Map<string, unknown>();
+  let reviewed = false;
+
+  function publish(): void {
+    const all = tasks.list();
+    const connected = store.health.state === "connected";
+    const now = connected ? all : [];
+    const values = {
+      state: connected && !service.sync.roots.listed ? "connecting" : store.health.state,
+      hasSessions: all.length > 0,
+      hasOlder: connected && service.sync.roots.hasOlder,
+      running: now.some(({ state }) => isLive(state)),
+      waiting: now.some(({ state }) => state === "waiting"),
+      drifted: now.some(hasDrifted),
+      undone: now.some(({ undone }) => undone),
+      started: all.some(({ pinned }) => pinned !== undefined),
+      answered: all.some(({ id }) => store.family(id).some(({ answered }) => answered.size > 0)),
+      reviewed,
+    };
+    for (const [name, value] of Object.entries(values)) {
+      if (published.get(name) === value) continue;
+      published.set(name, value);
+      void vscode.commands.executeCommand("setContext", `agency.${name}`, value);
+    }
+  }
+
+  const update = throttle(100, publish);
+  update();
+  return vscode.Disposable.from(
+    update,
+    store.subscribe(({ kind }) => kind === "text" || update()),
+    service.sync.roots.onListed(update),
+    reviews.onOpen(() => {
+      reviewed = true;
+      update();
+    }),
+  );
+}
