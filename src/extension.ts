@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { createCore, type Settings } from "./core";
 import { Attention } from "./ui/attention";
-import { registerCommands, type Manifest } from "./ui/commands";
+import { registerCommands } from "./ui/commands";
 import { publishContexts } from "./ui/contexts";
 import { Documents } from "./ui/documents";
 import { folderPaths } from "./ui/folders";
@@ -32,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log: (message) => log.info(message),
   });
 
-  const manifest = context.extension.packageJSON as Manifest;
+  const { version } = context.extension.packageJSON as { version: string };
   const documents = new Documents();
   const server = new ServerDialogs(core, context.globalState);
   const reviews = new Reviews(core, context.workspaceState);
@@ -67,7 +67,7 @@ export function activate(context: vscode.ExtensionContext): void {
       reviews,
       threads,
       server,
-      manifest,
+      extension: { id: context.extension.id, version },
       log,
     }),
     createStatusBar(core, panels),

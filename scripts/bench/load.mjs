@@ -69,19 +69,20 @@ async function stream(stage, words) {
 }
 
 export async function load(stage, { emptyHeap }) {
+  async function measure(words) {
+    await stage.rest();
+    const { arrivals, ...rest } = await stream(stage, words);
+    const delays = [...arrivals].map(([mark, at]) => (stage.sightings.get(mark) ?? Infinity) - at);
+    return { ...rest, p95: quantile(delays, 0.95) };
+  }
   await stage.openSidebar();
-  await stage.rest();
-  const { arrivals, stall, used } = await stream(stage, WORDS);
-  const delays = [...arrivals].map(([mark, at]) => (stage.sightings.get(mark) ?? Infinity) - at);
-  await stage.rest();
-  const longer = await stream(stage, WORDS * 10);
+  const { p95, stall, used } = await measure(WORDS);
+  const longer = await measure(WORDS * 10);
+  await stage.run("workbench.action.closeSidebar");
+  const alone = await measure(WORDS);
   return [
-    atMost(
-      "Event to pixels under load, p95 behind a raw reader",
-      quantile(delays, 0.95),
-      100,
-      "ms",
-    ),
+    atMost("Event to pixels under load, p95 behind a raw reader", p95, 100, "ms"),
+    atMost("The same, with the side bar closed", alone.p95, 100, "ms"),
     atMost("Longest host stall under that load", stall, 50, "ms"),
     excess("Heap under that load", used, emptyHeap, 30, "MB"),
     excess("Heap after ten times the events", longer.used, used, 3, "MB"),

@@ -6,11 +6,23 @@ const introduction = `This is a demo: a sample workbase, a real OpenCode of its 
 It needs no account, and all of it is deleted when it ends.
 Run "Start Agency Work" from the command palette and pick fix-copy.`;
 
+const guide = `# A demo of Agency for OpenCode
+
+OpenCode, Agency, Git and the files here are real. Only the model is scripted. Press F1, and run:
+
+1. **Start Agency Work**, on \`fix-copy\`. Two sub-agents get cards, and then you get a question.
+2. **Agency: Review Changes**, to see the diff and comment on a line.
+3. **Agency: Start Interview**, to turn an idea into a spec.
+4. **Agency: Start Ready Work**, to run the other tasks side by side.
+`;
+
 export async function createDemo() {
   const box = await createSandbox({ config: { default_agent: "orchestrator" } });
   const workbase = await createWorkbase(box, "demo-workbase");
   scriptStory(box.model, workbase);
+  box.folder("demo-workbase", { "README.md": guide });
   const settings = {
+    "workbench.startupEditor": "readme",
     "window.title": "Demo with a scripted model${separator}${activeEditorShort}",
   };
   return { box, folder: workbase.root, settings, introduction };

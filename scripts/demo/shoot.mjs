@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { launch } from "../../test/editor/fixtures.mjs";
+import { expect, launch } from "../../test/editor/fixtures.mjs";
 import { tour } from "../../test/release/tour.mjs";
 import { startBrowser } from "../sandbox/browser.mjs";
 import { main, projectRoot } from "../tools/command.mjs";
@@ -26,8 +26,11 @@ await main(async () => {
   const { box, folder, settings } = await createDemo();
   const editor = await launch(box, { folder, settings: { ...settings, "files.associations": {} } });
   await tour(editor, async (sight) => {
+    if (sight === "workbase") await editor.widenSidebar(130);
+    if (sight === "review") await editor.widenSidebar(-130);
     await editor.screenshot(`demo-${sight}`);
     if (!IN_MANUAL.includes(sight)) return;
+    await expect(editor.page.locator(".monaco-progress-container.active:visible")).toHaveCount(0);
     await editor.page.screenshot({ path: join(projectRoot, "docs", `${sight}.png`) });
   }).finally(() => editor.screenshot("demo-last"));
   await editor.close();

@@ -20,8 +20,7 @@ export function scriptStory(model, workbase) {
     "",
     say(
       "This demo's model is scripted, so it cannot answer what you type. " +
-        "Run **Start Agency Work** and pick `fix-copy` to see its story, " +
-        "or use your own models with `npm start -- FOLDER`.",
+        "The demo's `README.md` lists what it can play, and `npm start -- FOLDER` uses your own models.",
     ),
   );
   model.script(
@@ -92,7 +91,9 @@ function scriptWorker(model, checkout) {
     ),
     say(
       "The text is in one place and no test depends on it. One choice is yours.",
-      call.question("Which tone should the banner use?", Object.keys(HEADLINES)),
+      call.question("Which tone should the banner use?", Object.keys(HEADLINES), {
+        header: "Tone",
+      }),
     ),
     (request) => {
       const before = /HEADLINE = .*/.exec(readFileSync(banner, "utf8"))?.[0];

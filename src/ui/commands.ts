@@ -21,14 +21,9 @@ import { currentTask } from "./status-bar";
 import { showMenu } from "./status-menu";
 import { connectModel } from "./terminals";
 import type { TasksTree } from "./tree/tasks-tree";
+import { openWalkthrough } from "./walkthrough";
 import { subjectOf } from "./workbase/item-picker";
 import { workbaseCommands } from "./workbase/workbase-commands";
-
-export interface Manifest {
-  readonly publisher: string;
-  readonly name: string;
-  readonly version: string;
-}
 
 export interface Views {
   readonly panels: Panels;
@@ -39,16 +34,11 @@ export interface Views {
   readonly reviews: Reviews;
   readonly threads: Threads;
   readonly server: ServerDialogs;
-  readonly manifest: Manifest;
+  readonly extension: { readonly id: string; readonly version: string };
   readonly log: vscode.LogOutputChannel;
 }
 
 export type Command = (argument: unknown, more: unknown) => Promise<Result | void> | void;
-
-async function openWalkthrough({ publisher, name }: Manifest): Promise<void> {
-  const walkthrough = `${publisher}.${name}#agency.firstSteps`;
-  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough, false);
-}
 
 export function registerCommands(core: Core, views: Views): vscode.Disposable {
   const { panels, attention, documents, startWork, reviews, threads, server, log } = views;
@@ -56,7 +46,7 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
   async function showDiagnostics(): Promise<void> {
     const { appName, remoteName = "local" } = vscode.env;
     const editor = {
-      Extension: views.manifest.version,
+      Extension: views.extension.version,
       Editor: `${appName} ${vscode.version}, ${remoteName}`,
     };
     const text = await withStatus("Diagnostics", () => core.diagnose(editor));
@@ -82,7 +72,7 @@ export function registerCommands(core: Core, views: Views): vscode.Disposable {
     "agency.connectModel": () => connectModel(core),
     "agency.showMenu": () => showMenu(core, currentTask(core, panels)),
     "agency.showDiagnostics": showDiagnostics,
-    "agency.openWalkthrough": () => openWalkthrough(views.manifest),
+    "agency.openWalkthrough": () => openWalkthrough(core, views.extension.id),
     "agency.showLog": () => log.show(),
   };
   const onSessions = { ...sessionCommands(core, panels), ...changeCommands(core, reviews) };

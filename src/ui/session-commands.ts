@@ -17,6 +17,8 @@ export interface SessionCommand {
   readonly ask: string;
   /** Which sessions that picker offers. */
   readonly offers?: (task: Task) => boolean;
+  /** It changes nothing, so the session on screen, or the only one, is taken without asking. */
+  readonly harmless?: boolean;
   /** It also offers their live sub-agents. */
   readonly liveCards?: boolean;
   readonly run: (sessionId: string) => Promise<Result>;

@@ -57,13 +57,15 @@ export async function whichSession(
   { tasks }: Core,
   panels: Panels,
   argument: unknown,
-  { ask, offers = () => true, liveCards }: Omit<SessionCommand, "run">,
+  { ask, offers = () => true, harmless, liveCards }: Omit<SessionCommand, "run">,
 ): Promise<string | undefined> {
   if (argument instanceof TreeNode) return argument.sessionId;
   const current = panels.focused?.sessionId;
   if (argument instanceof vscode.Uri && current) return current;
   if (isArgument(argument)) return parseArgument(sessionArgument, argument).sessionId;
-  return pickSession(ask, tasks.list().filter(offers), { current, liveCards });
+  const offered = tasks.list().filter(offers);
+  const obvious = current ?? (offered.length === 1 ? offered[0]?.id : undefined);
+  return harmless && obvious ? obvious : pickSession(ask, offered, { current, liveCards });
 }
 
 /** Searches all of the window's sessions by title, older and archived ones too. */

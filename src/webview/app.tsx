@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { Banners } from "./banners";
 import { Composer } from "./composer/composer";
 import { Header } from "./header";
@@ -20,12 +20,13 @@ export function App(): VNode | null {
   const current = view.value;
   const focused = document.activeElement;
   const settled = current !== undefined && (current.phase === "new" || current.task !== undefined);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (settled && focusRequests.value > 0) takeFocus();
   }, [settled, focusRequests.value]);
-  // An answered form, or a round's button, goes while it has the keyboard.
+  // An answered form goes while it has the keyboard, and a button that sends is disabled.
   useLayoutEffect(() => {
-    if (document.hasFocus() && focused?.isConnected === false) takeFocus();
+    const lost = focused && (!focused.isConnected || focused.matches(":disabled"));
+    if (lost && document.hasFocus()) takeFocus();
   });
   if (!current) return null;
   const { interview } = current;

@@ -1,7 +1,8 @@
 import type { Service } from "../model/backend";
 import type { Store } from "../model/store";
 
-const pageSize = 40;
+/** The first page is about a screenful, since the panel waits for it. */
+const [firstPage, olderPage] = [24, 60];
 
 /** A view's hold on the full text of one session. */
 export interface Transcript {
@@ -34,7 +35,9 @@ export class Transcripts {
     open.set(sessionId, shared);
     shared.holders++;
     const readPage = async (cursor?: string): Promise<void> => {
-      const page = await service.current().messages(sessionId, pageSize, cursor);
+      const page = await service
+        .current()
+        .messages(sessionId, cursor ? olderPage : firstPage, cursor);
       if (open.get(sessionId) !== shared) return;
       shared.cursor = page.next;
       store.setTranscriptPage(sessionId, page.items, cursor !== undefined);

@@ -122,6 +122,15 @@ export async function openWorkbench(page, url) {
       await expect(sidebar.locator(".title-label")).toContainText("Agency", { ignoreCase: true });
     },
 
+    async widenSidebar(pixels) {
+      const { x, y, width } = await sidebar.boundingBox();
+      await page.mouse.move(x + width, y + 300);
+      await page.mouse.down();
+      await page.mouse.move(x + width + pixels, y + 300);
+      await page.mouse.up();
+      await page.mouse.move(x + 100, y + 300);
+    },
+
     async openFile(relativePath) {
       const name = basename(relativePath);
       await quickOpen(relativePath, labelled(name));

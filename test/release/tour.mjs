@@ -28,9 +28,14 @@ export async function tour(editor, look = async () => {}) {
   }
 
   await editor.status.waitFor({ timeout: 60_000 });
+  await patiently(panel.getByText("Only the model is scripted.")).toBeVisible();
   await look("opened");
+  await command("View: Close All Editors");
   await command("Agency: Get Started");
   await patiently(editor.page.getByText("Start your first task").first()).toBeVisible();
+  await patiently(
+    panel.getByRole("heading", { name: "Your provider, your account" }),
+  ).toBeVisible();
   await look("walkthrough");
   await command("View: Close All Editors");
   await command("View: Show Agency");
@@ -51,6 +56,8 @@ export async function tour(editor, look = async () => {}) {
 
   await patiently(panel.getByRole("radio", { name: "Friendly" })).toBeVisible();
   await patiently(editor.status).toHaveText(/orchestrator · 1 waiting/);
+  await patiently(editor.row(/^Which tone/)).toBeVisible();
+  await patiently(editor.row(/^checkout, epic 0\/3, 1 waiting/)).toBeVisible();
   await look("session");
   await keyboard.press("Control+Alt+a");
   await patiently(panel.getByRole("group", { name: "orchestrator asks" })).toBeFocused();

@@ -4,6 +4,7 @@ import { isOpen, lastStep, toolsOf, type Message } from "../../model/message";
 import { messageOf, ServiceError } from "../../model/problem";
 import type { SessionRecord } from "../../model/record";
 import { rowsOf, type Row } from "../../model/rows";
+import type { Notification } from "../../model/store";
 import type { Catalog, Subject, ToPanel, View } from "../../webview/protocol";
 import { destinationOf } from "../../work/destination";
 import type { Transcript } from "../../work/transcripts";
@@ -60,8 +61,7 @@ export class Feed {
     this.transcript = sessionId === undefined ? undefined : transcripts.hold(sessionId);
     const changes = store.subscribe((notification) => {
       if (notification.kind === "health") void this.load();
-      else if (sessionId === undefined) return;
-      else if (notification.kind === "text" && notification.sessionId !== sessionId) return;
+      else if (!this.concerns(notification)) return;
       this.update();
     });
     this.subscriptions = [
@@ -92,6 +92,19 @@ export class Feed {
     for (const subscription of this.subscriptions) subscription.dispose();
     this.update.dispose();
     this.transcript?.dispose();
+  }
+
+  private concerns({
+    kind,
+    sessionId,
+    rootId,
+  }: Extract<Notification, { rootId: string }>): boolean {
+    const { store } = this.core;
+    if (this.sessionId === undefined) return false;
+    if (kind === "text" || sessionId === this.sessionId) return sessionId === this.sessionId;
+    // A fork's cards are the children of another root.
+    const root = store.get(store.rootId(this.sessionId))?.session;
+    return rootId === root?.id || root?.forkOf !== undefined;
   }
 
   private async load([pause, ...laterPauses] = retryPauses): Promise<void> {
@@ -129,8 +142,17 @@ export class Feed {
   private push(): void {
     if (this.disposed) return;
     const { core, sending, failure } = this;
+    const record = this.sessionId === undefined ? undefined : core.store.get(this.sessionId);
+    // Counting its changes would also read the whole history.
+    const counts = record?.outlined && !record.session.parentId;
+    const footprint = counts ? core.tallies.of(record.session.id) : {};
     const hasOlder = this.transcript?.hasOlder ?? false;
-    const view: View = { ...viewOf(core, this.subject, this.loaded), hasOlder, sending, failure };
+    const view: View = {
+      ...viewOf(core, this.subject, this.loaded, footprint),
+      hasOlder,
+      sending,
+      failure,
+    };
     const text = JSON.stringify(view);
     if (text !== this.sentView) {
       this.sentView = text;
@@ -145,7 +167,6 @@ export class Feed {
       });
       this.onView(view);
     }
-    const record = this.sessionId === undefined ? undefined : core.store.get(this.sessionId);
     this.pushRows(
       this.loaded && record ? rowsOf(standingPart(record), view.task?.cards ?? []) : [],
     );

@@ -9,6 +9,7 @@ import type { Store } from "../../model/store";
 import { stringAt } from "../../model/tool-call";
 import { turnsOf } from "../../model/turns";
 import type { Subject, View } from "../../webview/protocol";
+import type { Footprint } from "../../work/review/tallies";
 
 type Facts = Omit<View, "hasOlder" | "sending" | "failure">;
 
@@ -39,9 +40,10 @@ export function commandOf(store: Store, request: Request): string | undefined {
 
 /** What a panel shows around its transcript. */
 export function viewOf(
-  { store, tasks, holds, drafts, interviews, tallies, boards }: Core,
+  { store, tasks, holds, drafts, interviews, boards }: Core,
   subject: Subject,
   loaded: boolean,
+  footprint: Footprint,
 ): Facts {
   const empty = {
     offline: offlineReason(store.health),
@@ -76,7 +78,7 @@ export function viewOf(
   const { session, outline, running, inbox } = record;
   const step = lastStep(outline);
   const measured = outline.findLast((message) => message.kind === "assistant" && message.tokens);
-  const { counted, tally, checkout } = session.parentId ? {} : tallies.of(sessionId);
+  const { counted, tally, checkout } = footprint;
   const snapshots =
     counted &&
     !limitOf(store.health, "snapshots") &&

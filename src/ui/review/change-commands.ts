@@ -68,7 +68,7 @@ async function pickTurn(turns: readonly Turn[]): Promise<Turn | undefined> {
       description: listFacts([`turn ${index + 1}`, changes && "changed files"]),
     };
   });
-  const options = { title: "Review a Turn's Changes", ignoreFocusOut: true };
+  const options = { title: "Review One Turn", ignoreFocusOut: true };
   return (await vscode.window.showQuickPick(rows.reverse(), options))?.turn;
 }
 
@@ -147,11 +147,12 @@ export function changeCommands(core: Core, reviews: Reviews): Record<string, Ses
   return {
     "agency.reviewChanges": {
       ask: "Review Changes",
+      harmless: true,
       run: (id) => reviews.ofSession(id),
       runOnItem: (subject) => reviewItem(core, reviews, subject),
     },
     "agency.reviewTurn": {
-      ask: "Review a Turn's Changes",
+      ask: "Review One Turn",
       run: (id) => reviewTurn(core, reviews, id),
     },
     "agency.undoTurn": { ask: "Undo Last Turn", run: (id) => move(id, "undo") },

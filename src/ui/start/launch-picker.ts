@@ -67,7 +67,7 @@ export async function pickLaunch(
       as("continue"),
     );
     return [
-      ...(usual === "start" ? [start, resume] : [resume, start]),
+      ...(usual === "continue" ? [resume, start] : earlier ? [start, resume] : [start]),
       ...(branches
         ? [
             row(
