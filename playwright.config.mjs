@@ -4,7 +4,7 @@ export default defineConfig({
   projects: ["editor", "release"].map((name) => ({ name, testDir: `test/${name}` })),
   testMatch: "**/*.spec.mjs",
   outputDir: "test-results",
-  workers: 2,
+  workers: 1,
   retries: 0,
   timeout: 90_000,
   expect: { timeout: 20_000 },

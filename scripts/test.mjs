@@ -1,5 +1,5 @@
 // npm test [-- STAGE... [-- ARGUMENTS FOR THE STAGE'S RUNNER]]
-import { main, run, withNode } from "./tools/command.mjs";
+import { main, run, runAside, withNode } from "./tools/command.mjs";
 import { binOf, installDependencies } from "./tools/dependencies.mjs";
 import { installTools, tools } from "./tools/index.mjs";
 
@@ -7,7 +7,7 @@ const node = (...args) => run(tools.node, args, { env: withNode(tools.node) });
 
 const stages = {
   format(args) {
-    node(binOf("prettier"), "--check", ".", ...args);
+    node(binOf("prettier"), "--check", "--cache", ".", ...args);
   },
   lint(args) {
     node(binOf("eslint"), ".", ...args);
@@ -43,6 +43,12 @@ const stages = {
   },
 };
 
+/** With no stage named, these run side by side. `release` and `desktop` download more editors. */
+const lanes = [
+  ["integration -- --maxWorkers=1"],
+  ["format", "types", "lint", "unit", "host", "editor"],
+];
+
 function parse(argv) {
   const split = argv.includes("--") ? argv.indexOf("--") : argv.length;
   const chosen = argv.slice(0, split);
@@ -54,28 +60,48 @@ function parse(argv) {
         "Arguments for a runner follow a second --, as in: npm test -- unit -- -t cards",
     );
   }
-  // These two download more editors, and the second needs a display.
-  const onlyWhenNamed = ["release", "desktop"];
-  const names = all.filter((name) =>
-    chosen.length ? chosen.includes(name) : !onlyWhenNamed.includes(name),
-  );
-  return { names, args: argv.slice(split + 1) };
+  return { names: all.filter((name) => chosen.includes(name)), args: argv.slice(split + 1) };
 }
 
-await main(() => {
+function timed(name) {
+  const started = Date.now();
+  return () => console.log(`== ${name} passed in ${Math.round((Date.now() - started) / 1000)} s`);
+}
+
+function runStage(name, args) {
+  console.log(`\n== ${name}`);
+  const passed = timed(name);
+  try {
+    stages[name](args);
+  } catch (error) {
+    throw new Error(`${error.message}\nRepeat this stage with: npm test -- ${name}`, {
+      cause: error,
+    });
+  }
+  passed();
+}
+
+async function runAll() {
+  installTools("everyOpenCode", "agency", "codeServer", "chromium");
+  console.log("Running every stage, two at a time. Each prints its output when it ends.");
+  const passed = timed("everything");
+  const failed = [];
+  await Promise.all(
+    lanes.map(async (lane) => {
+      for (const words of lane.map((stage) => stage.split(" "))) {
+        if (!(await runAside(process.execPath, ["scripts/test.mjs", ...words])))
+          failed.push(words[0]);
+      }
+    }),
+  );
+  if (failed.length > 0) throw new Error(`These stages failed: ${failed.join(", ")}.`);
+  passed();
+}
+
+await main(async () => {
   const { names, args } = parse(process.argv.slice(2));
   installDependencies();
   installTools("node");
-  for (const name of names) {
-    console.log(`\n== ${name}`);
-    const started = Date.now();
-    try {
-      stages[name](args);
-    } catch (error) {
-      throw new Error(`${error.message}\nRepeat this stage with: npm test -- ${name}`, {
-        cause: error,
-      });
-    }
-    console.log(`== ${name} passed in ${Math.round((Date.now() - started) / 1000)} s`);
-  }
+  for (const name of names) runStage(name, args);
+  if (names.length === 0) await runAll();
 });

@@ -17,7 +17,7 @@ OpenCode, Agency, Git and the files here are real. Only the model is scripted. P
 `;
 
 export async function createDemo() {
-  const box = await createSandbox({ config: { default_agent: "orchestrator" } });
+  const box = await createSandbox({ config: { default_agent: "orchestrator" }, thrifty: false });
   const workbase = await createWorkbase(box, "demo-workbase");
   scriptStory(box.model, workbase);
   box.folder("demo-workbase", { "README.md": guide });

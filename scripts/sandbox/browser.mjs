@@ -16,6 +16,8 @@ export async function startBrowser() {
   const browser = await chromium.launch({ executablePath: tools.chromium, args });
   const context = await browser.newContext({
     viewport: { width: 1400, height: 900 },
+    // On loopback, compressing the workbench only costs time.
+    extraHTTPHeaders: { "accept-encoding": "identity" },
     permissions: ["clipboard-read", "clipboard-write"],
   });
   return { page: await context.newPage(), stop: () => browser.close() };

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { OpenCode } from "@opencode/client";
 import { Service } from "@opencode/client/service";
+import { joinedAgencyPath } from "../tools/agency.mjs";
 import { findOnPath, projectRoot } from "../tools/command.mjs";
 import { tools } from "../tools/index.mjs";
 import { OPENCODE_VERSIONS, opencodePath } from "../tools/opencode.mjs";
@@ -21,15 +22,23 @@ const THRIFT = {
   BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(projectRoot, ".cache/transpiled"),
 };
 
-/** `config` replaces top-level keys of the sandbox's opencode.json. A benchmark turns `thrifty` off. */
+/**
+ * `config` replaces top-level keys of the sandbox's opencode.json. Without `thrifty`, the programs run
+ * just as a user has them.
+ */
 export async function createSandbox({
   config,
   version = OPENCODE_VERSIONS[0],
   thrifty = true,
 } = {}) {
   const home = createHome();
+  const programs = linkPrograms(
+    home,
+    opencodePath(version),
+    thrifty ? joinedAgencyPath : tools.agency,
+  );
   const env = {
-    ...environment(home, linkPrograms(home, opencodePath(version))),
+    ...environment(home, programs),
     ...(thrifty && THRIFT),
   };
   const model = await startModel();
@@ -109,8 +118,8 @@ email = sandbox@example.invalid
 defaultBranch = main
 `;
 
-function linkPrograms(home, opencode) {
-  const { agency, bun } = tools;
+function linkPrograms(home, opencode, agency) {
+  const { bun } = tools;
   const folder = writeFiles(join(home, ".programs"), {});
   for (const [name, path] of Object.entries({ opencode, agency, bun, git: findOnPath("git") })) {
     if (!path) throw new Error(`The sandbox needs ${name} on PATH.`);

@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { accessSync, constants, statSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -12,6 +13,16 @@ export function run(command, args, { cwd = projectRoot, env, shell } = {}) {
   if (status === 0) return;
   const line = [basename(command), ...args].join(" ");
   throw new Error(`\`${line}\` failed: ${error?.message ?? signal ?? `exit code ${status}`}`);
+}
+
+/** Runs a program beside others, and prints its output in one piece. Resolves to whether it succeeded. */
+export async function runAside(command, args) {
+  const child = spawn(command, args, { cwd: projectRoot, stdio: ["ignore", "pipe", "pipe"] });
+  const chunks = [];
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (it) => chunks.push(it));
+  const [status] = await once(child, "close");
+  process.stdout.write(Buffer.concat(chunks));
+  return status === 0;
 }
 
 export function npm(args, options) {

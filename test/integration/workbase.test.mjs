@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../scripts/sandbox/workbase.mjs";
-import { tools } from "../../scripts/tools/index.mjs";
 import { readReady } from "../../src/agency/graph";
 import { held } from "../support/service.mjs";
 import { sharedService } from "./window.mjs";
@@ -33,9 +32,10 @@ const document = (task) => join(base.root, "tasks", task, "TASK.md");
 
 test("the board follows the disk, also in folders that were just made, one read at a time", async () => {
   const log = join(s.box.home, "reads");
+  const real = join(s.box.home, ".programs/agency");
   const logged = program(
     "agency",
-    `[ "$1" = graph ] || exec ${tools.agency} "$@"\necho in >>${log}; ${tools.agency} "$@"; echo out >>${log}`,
+    `[ "$1" = graph ] || exec ${real} "$@"\necho in >>${log}; ${real} "$@"; echo out >>${log}`,
   );
   const { item, board } = await open({ settings: { agencyPath: join(logged, "agency") } });
   const front =
