@@ -60,6 +60,9 @@ function parse(argv) {
         "Arguments for a runner follow a second --, as in: npm test -- unit -- -t cards",
     );
   }
+  if (chosen.length === 0 && split < argv.length) {
+    throw new Error("Name the stage that those arguments are for: npm test -- unit -- -t cards");
+  }
   return { names: all.filter((name) => chosen.includes(name)), args: argv.slice(split + 1) };
 }
 

@@ -91,7 +91,7 @@ export function createCore(host: Host) {
     agency,
     host: env,
     additions,
-    folders,
+    storage,
     onError,
   });
   const door = new Door(store, service, environments);

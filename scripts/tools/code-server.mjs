@@ -60,7 +60,9 @@ function unpack(folder, version, node) {
 function buildLogger(cwd, node) {
   const env = withNode(node);
   const nodeFolder = headersFolder(node);
-  if (nodeFolder) env.npm_config_nodedir = nodeFolder;
+  // conda-forge's Node has libuv's headers beside its own, not among them.
+  if (nodeFolder)
+    Object.assign(env, { npm_config_nodedir: nodeFolder, CPATH: join(nodeFolder, "include") });
   try {
     const modules = ["@vscode/spdlog", "@vscode/native-watchdog"];
     npm(["rebuild", ...modules, "--ignore-scripts=false"], { cwd, env });

@@ -17,11 +17,16 @@ export function noticesFor(files) {
 function notice(folder) {
   const read = (file) => readFileSync(join(folder, file), "utf8").trim();
   const { name, version, license } = JSON.parse(read("package.json"));
-  if (!license) throw new Error(`${name} names no licence, so it cannot be bundled.`);
-  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-  const absent =
-    texts.length === 0
-      ? [`Its package has no licence file. The terms: https://spdx.org/licenses/${license}`]
-      : [];
-  return [`${name} ${version} (${license})`, ...texts.map(read), ...absent].join("\n\n");
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  const texts = files.length > 0 ? files.map(read) : [missingLicence(name, license)];
+  return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+}
+
+/** OpenCode's clients are published without their project's licence file, whose terms are ours too. */
+function missingLicence(name, license) {
+  if (!name.startsWith("@opencode") || license !== "MIT") {
+    throw new Error(`${name} has no licence file. Add its notice in scripts/tools/notices.mjs.`);
+  }
+  const ours = readFileSync("LICENSE", "utf8").trim();
+  return ours.replace(/^Copyright .*$/m, "Copyright (c) 2025 opencode");
 }

@@ -32,6 +32,10 @@ export class ServiceError extends Problem {
   }
 }
 
+export function noSuchSession(sessionId: string): ServiceError {
+  return new ServiceError(`There is no session ${sessionId}. It may have been deleted.`, "missing");
+}
+
 export function isMissing(error: unknown): boolean {
   return error instanceof ServiceError && error.reason === "missing";
 }

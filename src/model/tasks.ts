@@ -38,6 +38,14 @@ export interface Task extends Omit<Progress, "state"> {
   readonly delegates: boolean;
 }
 
+export function needsUser({ state, unread }: Task): boolean {
+  return state === "waiting" || unread;
+}
+
+export function wasStartedHere({ pinned }: Task): boolean {
+  return pinned !== undefined;
+}
+
 /** Derives tasks from the store, once per change of a family. */
 export class Tasks {
   private readonly cache = new Map<string, Task>();

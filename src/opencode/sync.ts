@@ -1,7 +1,7 @@
 import { findRoot } from "../model/ancestry";
 import type { Change } from "../model/change";
 import { coalesce } from "../model/coalesce";
-import { ServiceError, unlessMissing } from "../model/problem";
+import { noSuchSession, unlessMissing } from "../model/problem";
 import type { Session } from "../model/session";
 import type { Store } from "../model/store";
 import { FamilyReader } from "./family-reader";
@@ -53,11 +53,7 @@ export class Sync {
   /** Reads a session's family in detail, and keeps it that way. */
   async track(sessionId: string): Promise<void> {
     const root = await findRoot(this.options.backend(), this.store, sessionId);
-    if (!root)
-      throw new ServiceError(
-        `There is no session ${sessionId}. It may have been deleted.`,
-        "missing",
-      );
+    if (!root) throw noSuchSession(sessionId);
     this.tracked.add(root.id);
     await this.read(root.id);
   }

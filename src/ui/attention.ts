@@ -4,7 +4,7 @@ import { isLive } from "../model/card";
 import { hasDrifted } from "../model/drift";
 import { listFacts, oneLine } from "../model/format";
 import { summaryOf } from "../model/request";
-import type { Task } from "../model/tasks";
+import { needsUser, type Task } from "../model/tasks";
 import type { DriftChoice } from "../work/sessions";
 import type { Panels } from "./panel/panels";
 import { notify, report } from "./report";
@@ -37,9 +37,7 @@ export class Attention implements vscode.Disposable {
 
   /** Opens the next root that waits, and after those the next that is unread. */
   goToNext(): void {
-    const queue = this.core.tasks
-      .list()
-      .filter(({ state, unread }) => state === "waiting" || unread);
+    const queue = this.core.tasks.list().filter(needsUser);
     const at = queue.findIndex(({ id }) => id === this.panels.focused?.sessionId);
     const next = queue[(at + 1) % queue.length];
     if (next) this.panels.open({ sessionId: next.id });

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Core } from "../core";
 import { isLive } from "../model/card";
 import { hasDrifted } from "../model/drift";
+import { wasStartedHere } from "../model/tasks";
 import type { Reviews } from "./review/reviews";
 import { throttle } from "./throttle";
 
@@ -23,7 +24,7 @@ export function publishContexts(core: Core, reviews: Reviews): vscode.Disposable
       waiting: now.some(({ state }) => state === "waiting"),
       drifted: now.some(hasDrifted),
       undone: now.some(({ undone }) => undone),
-      started: all.some(({ pinned }) => pinned !== undefined),
+      started: all.some(wasStartedHere),
       answered: all.some(({ id }) => store.family(id).some(({ answered }) => answered.size > 0)),
       reviewed,
     };

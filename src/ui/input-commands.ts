@@ -21,7 +21,7 @@ export function inputCommands(
   panels: Panels,
   documents: Documents,
 ): Record<string, Command> {
-  const { service, store, tasks, sessions, drafts, outbox } = core;
+  const { store, tasks, sessions, drafts, outbox } = core;
 
   async function sendPrompt(argument: unknown): Promise<Result> {
     let input = isArgument(argument) ? parseArgument(promptArgument, argument) : undefined;
@@ -76,7 +76,6 @@ export function inputCommands(
     if (!directory) return cancelled;
     drafts.add(newWorkKey({ directory }), { attachments });
     panels.open({ directory });
-    await service.ensure();
   }
 
   return {

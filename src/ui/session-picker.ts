@@ -65,7 +65,9 @@ export async function whichSession(
   if (isArgument(argument)) return parseArgument(sessionArgument, argument).sessionId;
   const offered = tasks.list().filter(offers);
   const obvious = current ?? (offered.length === 1 ? offered[0]?.id : undefined);
-  return harmless && obvious ? obvious : pickSession(ask, offered, { current, liveCards });
+  // After a click on a row that was being redrawn, nothing is obvious.
+  if (harmless && obvious && argument === undefined) return obvious;
+  return pickSession(ask, offered, { current, liveCards });
 }
 
 /** Searches all of the window's sessions by title, older and archived ones too. */

@@ -3,7 +3,7 @@ import type { Core } from "../core";
 import { isLive } from "../model/card";
 import { hasDrifted } from "../model/drift";
 import { oneLine } from "../model/format";
-import type { Task } from "../model/tasks";
+import { needsUser, type Task } from "../model/tasks";
 import { noIcons } from "./text";
 
 /** What a click on the status bar item offers: only what applies now. */
@@ -15,10 +15,10 @@ export async function showMenu({ store, tasks }: Core, current: Task | undefined
     description: about && noIcons(oneLine(about.title, 60)),
     run: () => vscode.commands.executeCommand(command, about && { sessionId: about.id }),
   });
-  const needsUser =
-    connected && tasks.list().some(({ state, unread }) => state === "waiting" || unread);
   const entries = [
-    needsUser && entry("$(question) Go to Next Waiting", "agency.nextWaiting"),
+    connected &&
+      tasks.list().some(needsUser) &&
+      entry("$(question) Go to Next Waiting", "agency.nextWaiting"),
     task &&
       hasDrifted(task) && [
         entry(`$(discard) Restore ${noIcons(task.pinned ?? "")}`, "agency.restoreAgent", task),

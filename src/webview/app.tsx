@@ -3,6 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { Banners } from "./banners";
 import { Composer } from "./composer/composer";
 import { Header } from "./header";
+import { hasSubmitted } from "./host";
 import { showTranscript } from "./round/actions";
 import { Interview, InterviewTabs } from "./round/interview";
 import { Requests } from "./requests/requests";
@@ -11,9 +12,9 @@ import { Todos } from "./todos";
 import { Transcript } from "./transcript/transcript";
 
 /** A request's container takes the focus, not its buttons: a stray key must not approve anything. */
-function takeFocus(): void {
-  const request = document.querySelector<HTMLElement>(".request");
-  (request ?? document.querySelector<HTMLElement>(".composer textarea"))?.focus();
+function takeFocus(otherwise = ".composer textarea"): void {
+  const find = (selector: string) => document.querySelector<HTMLElement>(selector);
+  (find(".request") ?? find(otherwise))?.focus();
 }
 
 export function App(): VNode | null {
@@ -23,17 +24,18 @@ export function App(): VNode | null {
   useLayoutEffect(() => {
     if (settled && focusRequests.value > 0) takeFocus();
   }, [settled, focusRequests.value]);
-  // An answered form goes while it has the keyboard, and a button that sends is disabled.
+  // A form goes while it has the keyboard, and a button that sends is disabled. If another client
+  // answered the form, the user may still be typing, and their Enter must not send a prompt.
   useLayoutEffect(() => {
     const lost = focused && (!focused.isConnected || focused.matches(":disabled"));
-    if (lost && document.hasFocus()) takeFocus();
+    if (lost && document.hasFocus()) takeFocus(hasSubmitted() ? undefined : "main");
   });
   if (!current) return null;
   const { interview } = current;
   return (
     <>
       <Header view={current} />
-      <main>
+      <main tabIndex={-1}>
         {interview && <InterviewTabs interview={interview} />}
         {interview && !showTranscript.value ? (
           <Interview view={current} interview={interview} />

@@ -7,7 +7,20 @@ declare function acquireVsCodeApi(): {
 
 const editor = acquireVsCodeApi();
 
+const submitting: readonly string[] = ["send", "reply", "submit", "takeBack", "agent"];
+let submitted = false;
+
+/** Whether the user has submitted something since this was last asked, and filled in no form since. */
+export function hasSubmitted(): boolean {
+  const answer = submitted;
+  submitted = false;
+  return answer;
+}
+
 export function tell(message: FromPanel): void {
+  const kind = message.type === "interview" ? message.intent.do : message.type;
+  if (submitting.includes(kind)) submitted = true;
+  else if (kind === "entries" || kind === "type") submitted = false;
   editor.postMessage(message);
 }
 

@@ -147,7 +147,7 @@ export class Door {
     const held = ownMark(session);
     if (held || claim) {
       const identity = claim?.identity ?? held?.identity;
-      const addedBy = this.environments.signature;
+      const addedBy = this.environments.sign();
       const mark: Mark = { ...held, version: 1, agent, identity, forkOf: session.forkOf, addedBy };
       if (JSON.stringify(mark) !== JSON.stringify(held)) await backend.setMark(session.id, mark);
       await this.environments.set(session.id, mark);

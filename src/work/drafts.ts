@@ -11,6 +11,7 @@ import type { Result } from "./result";
 const historyLength = 50;
 
 const doubtSchema = z.object({ key: z.string(), draft: draftSchema });
+type Doubt = z.infer<typeof doubtSchema>;
 const formSchema = z.object({ rootId: z.string(), entries: entriesSchema, typed: z.string() });
 
 /** The draft key of work that has no session yet. */
@@ -21,11 +22,11 @@ export function newWorkKey({ directory, target }: { directory: string; target?: 
 /** What the user typed, by session id or `newWorkKey`, until the service is known to have it. */
 export class Drafts {
   private readonly drafts: StoredTable<Draft>;
-  private readonly unconfirmed: StoredTable<z.infer<typeof doubtSchema>>;
+  private readonly unconfirmed: StoredTable<Doubt>;
   private readonly forms: StoredTable<z.infer<typeof formSchema>>;
   private readonly sent: StoredTable<string[]>;
-  /** The draft that each session is being sent. */
-  private readonly underWay = new Map<string, Draft>();
+  /** The draft that each session is being sent, and the doubt that was there before. */
+  private readonly underWay = new Map<string, { draft: Draft; earlier?: Doubt }>();
   private readonly listeners = new Listeners<[key: string, edit: DraftEdit]>();
 
   readonly onEdit = this.listeners.add;
@@ -74,19 +75,19 @@ export class Drafts {
 
   /** Before a draft is submitted. If the window closes before the reply comes, it is in doubt. */
   depart(sessionId: string, draft: Draft, key: string): void {
-    this.underWay.set(sessionId, draft);
+    this.underWay.set(sessionId, { draft, earlier: this.unconfirmed.get(sessionId) });
     this.unconfirmed.set(sessionId, { key, draft });
   }
 
   /** After a draft was submitted. One that may have arrived is settled once its key turns up. */
   conclude(sessionId: string, draft: Draft, { status, key }: Result): void {
-    if (this.underWay.get(sessionId) === draft) {
+    const sending = this.underWay.get(sessionId);
+    if (sending?.draft === draft) {
       this.underWay.delete(sessionId);
-      this.dropDoubt(sessionId);
+      this.unconfirmed.set(sessionId, sending.earlier);
     }
     if (status === "admitted") return this.settle(sessionId, draft);
-    if (!key) return;
-    this.unconfirmed.set(sessionId, { key, draft });
+    if (key) this.unconfirmed.set(sessionId, { key, draft });
     this.confirm(sessionId);
   }
 

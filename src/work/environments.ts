@@ -1,7 +1,9 @@
-import { delimiter } from "node:path";
+import { randomUUID } from "node:crypto";
+import * as z from "zod/mini";
 import type { AgencyCli } from "../agency/cli";
 import type { Service } from "../model/backend";
 import { ownMark, type Mark } from "../model/session";
+import { StoredTable, type Storage } from "../model/storage";
 import type { Store } from "../model/store";
 import {
   appendToPath,
@@ -17,7 +19,7 @@ export interface EnvironmentsOptions {
   readonly host: NodeJS.ProcessEnv;
   /** The `agency.environment` setting. */
   readonly additions: () => Additions;
-  readonly folders: () => readonly string[];
+  readonly storage: Storage;
   readonly onError: (error: unknown) => void;
 }
 
@@ -28,9 +30,11 @@ export interface EnvironmentsOptions {
 export class Environments {
   private readonly setOnThisConnection = new Set<string>();
   private readonly everSet = new Set<string>();
+  private readonly workspace: StoredTable<string>;
 
   constructor(private readonly options: EnvironmentsOptions) {
-    const { store } = options;
+    const { store, storage } = options;
+    this.workspace = new StoredTable(storage, "agency.workspace", z.string());
     store.subscribe((notification) => {
       if (notification.kind === "session") this.keep(notification.sessionId, notification.rootId);
       if (notification.kind !== "health") return;
@@ -40,17 +44,15 @@ export class Environments {
   }
 
   /** Names this workspace in the mark of a session that gets its additions. */
-  get signature(): string | undefined {
-    const { additions, folders } = this.options;
-    return Object.keys(additions()).length > 0 ? folders().join(delimiter) : undefined;
+  sign(): string | undefined {
+    if (Object.keys(this.options.additions()).length === 0) return undefined;
+    if (!this.workspace.get("id")) this.workspace.set("id", randomUUID());
+    return this.workspace.get("id");
   }
 
   async variables(mark: Mark | undefined): Promise<Environment> {
     const { host, additions } = this.options;
-    const base = cleanEnvironment(
-      host,
-      !mark || mark.addedBy === this.signature ? additions() : {},
-    );
+    const base = cleanEnvironment(host, !mark || this.hasSigned(mark) ? additions() : {});
     if (!mark?.identity) return base;
     // An Agency worker is told to run `agency`, which may have been found off PATH.
     const cli = await this.options.agency.locate().catch(() => undefined);
@@ -65,6 +67,10 @@ export class Environments {
     await backend.setEnvironment(sessionId, await this.variables(mark));
   }
 
+  private hasSigned({ addedBy }: Mark): boolean {
+    return addedBy !== undefined && addedBy === this.workspace.get("id");
+  }
+
   private keep(sessionId: string, rootId: string): void {
     const { store, onError } = this.options;
     const record = store.get(sessionId);
@@ -74,7 +80,7 @@ export class Environments {
     const root = store.get(rootId)?.session;
     const mark = root && ownMark(root);
     // It would lose what another workspace has added.
-    if (mark?.addedBy !== undefined && mark.addedBy !== this.signature) return;
+    if (mark?.addedBy !== undefined && !this.hasSigned(mark)) return;
     const newChild = sessionId !== rootId && record.session.busyAt === undefined;
     if (mark && (record.running || newChild || this.everSet.has(sessionId))) {
       this.set(sessionId, mark).catch((error: unknown) => {

@@ -100,7 +100,7 @@ export class Outbox {
       if (!text || !(error instanceof ServiceError) || error.reason !== "lost") throw error;
       this.drafts.add(sessionId, { text });
       throw new Problem(
-        `${error.message} Its text is in the composer. Check that it has left the queue before you send it.`,
+        `${error.message} Its text is in the composer. Before you send it, check that it is in neither the queue nor the transcript, and attach any files again.`,
       );
     };
     return attempt(sessionId, async () => {

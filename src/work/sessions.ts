@@ -1,6 +1,6 @@
 import type { Service } from "../model/backend";
 import { Listeners } from "../model/listeners";
-import { blocked, isMissing, Problem } from "../model/problem";
+import { blocked, isMissing, noSuchSession } from "../model/problem";
 import type { Reply, Request } from "../model/request";
 import { ownMark, type Session } from "../model/session";
 import type { Store } from "../model/store";
@@ -33,7 +33,7 @@ export class Sessions {
     await this.service.track(sessionId);
     const record = this.store.get(sessionId);
     if (record) return record.session;
-    throw new Problem(`There is no session ${sessionId}. It may have been deleted.`);
+    throw noSuchSession(sessionId);
   }
 
   /** With no agent named, input goes under the pin, else under the session's own agent. */

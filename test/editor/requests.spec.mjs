@@ -109,6 +109,17 @@ test("Dismiss and send drops the question and sends the text", async () => {
   expect(await s.truth.prompts(id)).toEqual(["ask again", "Do it your way"]);
 });
 
+test("keys meant for a form that another client has answered send nothing", async () => {
+  s.script("ask us both", question);
+  const sessionID = await s.create("Both", "ask us both");
+  await s.open("Both");
+  await s.panel.getByRole("textbox", { name: "Your own answer" }).pressSequentially("Cheer");
+  const [form] = await s.truth.forms(sessionID);
+  await s.client.session.form.cancel({ sessionID, formID: form.id });
+  await expect(s.prompt).toHaveValue(/Cheer$/);
+  await expect(s.panel.getByRole("main")).toBeFocused();
+});
+
 test("a simple choice is answered from the tree, and then leaves the panel", async () => {
   s.script("ask in the tree", question);
   await s.create("Tree", "ask in the tree");

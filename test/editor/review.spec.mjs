@@ -39,6 +39,19 @@ test("a turn's edit, addition, deletion, rename and binary file each open in the
   expect(read("src/banner.ts")).toContain("// mine");
 });
 
+test("a session whose newest pages are all undone opens on what still stands", async () => {
+  const steps = Array.from({ length: 26 }, () => ({ tools: [call.read("package.json")] }));
+  s.script("Read a lot", ...steps);
+  const sessionID = await s.create("Long", "First words");
+  await s.client.session.wait({ sessionID });
+  const { id: messageID } = await s.client.session.prompt({ sessionID, text: "Read a lot" });
+  await s.client.session.wait({ sessionID });
+  await s.client.session.revert.stage({ sessionID, messageID });
+  await s.open("Long");
+  await expect(s.panel.getByText("First words")).toBeVisible();
+  await expect(s.panel.getByText("Read a lot")).toBeHidden();
+});
+
 test("a comment is edited, and follows its line when the file changes", async () => {
   s.script("Raise it", { tools: [call.edit("src/cart.ts", "495", "595")] });
   const id = await s.create("Shipping", "Raise it");

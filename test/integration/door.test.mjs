@@ -165,6 +165,10 @@ test("a prompt that cannot be found is unconfirmed, and stays a draft until it t
     "late",
     true,
   ]);
+  // A second try that OpenCode refuses does not settle the first.
+  window.drafts.save(sessionId, { attachments: [{ name: "gone", uri: "file:///gone.txt" }] });
+  expect((await window.outbox.sendDraft(sessionId, "steer")).status).toBe("failed");
+  expect(window.drafts.isInDoubt(sessionId)).toBe(true);
 
   arrival.resolve();
   await expect

@@ -73,6 +73,23 @@ test("a window on another workspace neither takes away our additions nor brings 
     .toEqual([["[added]"], ["[]"]]);
 });
 
+test("a session is still this workspace's after its additions are taken away", async () => {
+  const settings = { ...editor.settings };
+  const window = await s.open({ ...editor, settings });
+  const step = held({ tools: [call.subagent("general", "Probe", "probe later")] });
+  s.script("delegate later", step);
+  const probing = held({ tools: [call.shell('echo "$WHO[$EXTRA]"')] });
+  s.script("probe later", probing);
+  const id = await window.start("delegate later");
+  settings.environment = {};
+  step.release();
+  await expect.poll(() => window.store.family(id)).toHaveLength(2);
+  await window.service.refresh();
+  probing.release();
+  const [child] = await s.truth.children(id);
+  await expect.poll(() => s.truth.shellOutputs(child.id)).toEqual(["editor[]"]);
+});
+
 test("our own fork is ours", async () => {
   const window = await s.open(editor);
   const origin = await window.start("first");

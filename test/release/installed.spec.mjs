@@ -32,8 +32,11 @@ async function play(name, options) {
 }
 
 for (const each of [oldestEditor, newestEditor]) {
-  test(`the VSIX plays the demo in code-server ${each.version}`, () =>
-    play(each.version, { editor: each }));
+  test(`the VSIX plays the demo in code-server ${each.version}`, () => {
+    // Which Node it takes depends on the one that asks.
+    each.installNode();
+    return play(each.version, { editor: each });
+  });
 }
 
 test("so does the folder that npm installs from the last commit", async () => {

@@ -5,6 +5,7 @@ import { existsSync, watch, type FSWatcher } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, posix, win32 } from "node:path";
 import * as z from "zod/mini";
+import { parseJson } from "../../model/json";
 import { Problem } from "../../model/problem";
 import type { Environment } from "../../process/environment";
 import { homeOf } from "../../process/locate";
@@ -58,9 +59,8 @@ export function watchService(environment: Environment, onChange: () => void): { 
 }
 
 export async function discoverService(environment: Environment): Promise<Discovery> {
-  const registration = await readFile(registrationPath(environment), "utf8")
-    .then((text) => registrationSchema.parse(JSON.parse(text)))
-    .catch(() => undefined);
+  const text = await readFile(registrationPath(environment), "utf8").catch(() => "");
+  const registration = parseJson(text, registrationSchema);
   if (!registration || !isAlive(registration.pid)) return { kind: "absent" };
   const { url, pid, password } = registration;
   const headers = authorization({ password });

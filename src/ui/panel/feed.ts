@@ -17,18 +17,11 @@ const retryPauses = [1000, 3000, 10_000, 30_000];
 const shellPollInterval = 400;
 
 /** The transcript without the turns that are undone. */
-function standingPart({
-  transcript = [],
-  session: { undoneFrom },
-}: SessionRecord): readonly Message[] {
-  if (undoneFrom === undefined) return transcript;
-  return transcript.slice(
-    0,
-    Math.max(
-      0,
-      transcript.findIndex(({ id }) => id === undoneFrom),
-    ),
-  );
+function standingPart(record: SessionRecord | undefined): readonly Message[] {
+  const { transcript = [], session } = record ?? {};
+  if (session?.undoneFrom === undefined) return transcript;
+  const end = transcript.findIndex(({ id }) => id === session.undoneFrom);
+  return transcript.slice(0, Math.max(0, end));
 }
 
 /** Keeps one loaded page of a panel up to date with its subject, sending only what has changed. */
@@ -147,8 +140,16 @@ export class Feed {
     const counts = record?.outlined && !record.session.parentId;
     const footprint = counts ? core.tallies.of(record.session.id) : {};
     const hasOlder = this.transcript?.hasOlder ?? false;
+    const standing = standingPart(record);
+    // When all that was read is undone, the page has no row from which to scroll back.
+    const paging = hasOlder && standing.length === 0;
+    if (paging && !failure) {
+      void this.loadOlder()
+        .catch((error: unknown) => (this.failure = messageOf(error)))
+        .then(this.update);
+    }
     const view: View = {
-      ...viewOf(core, this.subject, this.loaded, footprint),
+      ...viewOf(core, this.subject, this.loaded && !paging, footprint),
       hasOlder,
       sending,
       failure,
@@ -167,9 +168,7 @@ export class Feed {
       });
       this.onView(view);
     }
-    this.pushRows(
-      this.loaded && record ? rowsOf(standingPart(record), view.task?.cards ?? []) : [],
-    );
+    this.pushRows(this.loaded ? rowsOf(standing, view.task?.cards ?? []) : []);
     if (this.runningShells().length > 0) {
       this.shellPoll ??= setTimeout(() => void this.pushShells(), shellPollInterval);
     }

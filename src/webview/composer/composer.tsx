@@ -118,7 +118,7 @@ export function Composer({ view }: { view: View }): VNode {
       return event.preventDefault();
     if (event.key !== "Enter") return;
     event.preventDefault();
-    send(event.altKey ? "queue" : "steer");
+    if (!event.repeat) send(event.altKey ? "queue" : "steer");
   };
   const { agent = "the agent" } = recipient(view);
   const trackCaret = (): void => setCaret(box.current?.selectionStart ?? 0);
