@@ -6,7 +6,8 @@ export default defineConfig({
     // Each integration file runs an OpenCode service of its own.
     maxWorkers: 2,
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.mjs"] } },
+      // The time limits only end a hang: property tests share the processor with another stage.
+      { test: { name: "unit", include: ["test/unit/**/*.test.mjs"], testTimeout: 60_000 } },
       {
         plugins: process.env.BREAK ? [withoutGuard(process.env.BREAK)] : [],
         test: {
@@ -14,7 +15,7 @@ export default defineConfig({
           include: ["test/integration/**/*.test.mjs"],
           testTimeout: 60_000,
           hookTimeout: 60_000,
-          expect: { poll: { timeout: 20_000 } },
+          expect: { poll: { timeout: 20_000, interval: 100 } },
         },
       },
     ],

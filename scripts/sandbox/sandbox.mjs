@@ -16,10 +16,11 @@ import { cleanUp, defer, endProcess } from "./cleanup.mjs";
 import { createHome, writeFiles } from "./home.mjs";
 import { startModel } from "./model.mjs";
 
-/** Both programs run on Bun. In a test they end before its slowest compiler pays off, or its cache fills. */
+/** In a test, programs end before Bun's slowest compiler pays off, or a cache in their home fills. */
 const THRIFT = {
   BUN_JSC_useFTLJIT: "0",
   BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(projectRoot, ".cache/transpiled"),
+  NODE_COMPILE_CACHE: join(projectRoot, ".cache/compiled"),
 };
 
 /**

@@ -8,8 +8,8 @@ export const emptyDraft: Draft = { text: "", attachments: [] };
  * that keys pressed while it travels are not overwritten.
  */
 export type DraftEdit =
-  /** Goes after whatever is there. */
-  | { readonly kind: "add"; readonly draft: Partial<Draft> }
+  /** Goes after whatever is there, in place of an earlier addition that it `amends`. */
+  | { readonly kind: "add"; readonly draft: Partial<Draft>; readonly amends?: string }
   /** Takes out what was sent, and leaves what was typed since. */
   | { readonly kind: "sent"; readonly draft: Draft };
 
@@ -17,8 +17,9 @@ export function editDraft(draft: Draft, edit: DraftEdit): Draft {
   const { text = "", attachments = [], agent, model } = edit.draft;
   const others = draft.attachments.filter(({ uri }) => !attachments.some((it) => it.uri === uri));
   if (edit.kind === "add") {
+    const before = edit.amends ? without(draft.text, edit.amends) : draft.text;
     return {
-      text: draft.text === text ? text : listFacts([draft.text, text], "\n\n"),
+      text: before === text ? text : listFacts([before, text], "\n\n"),
       attachments: [...others, ...attachments],
       agent: agent ?? draft.agent,
       model: model ?? draft.model,

@@ -27,6 +27,7 @@ export class Drafts {
   private readonly sent: StoredTable<string[]>;
   /** The draft that each session is being sent, and the doubt that was there before. */
   private readonly underWay = new Map<string, { draft: Draft; earlier?: Doubt }>();
+  private lastForm?: { readonly request: Request; readonly rootId: string; typed: string };
   private readonly listeners = new Listeners<[key: string, edit: DraftEdit]>();
 
   readonly onEdit = this.listeners.add;
@@ -112,8 +113,19 @@ export class Drafts {
 
   saveEntries(request: Request, entries: Entries | undefined): void {
     const rootId = this.store.rootId(request.sessionId);
-    this.forms.set(request.id, entries && { rootId, entries, typed: typedText(request, entries) });
+    const typed = typedText(request, entries ?? {});
+    this.forms.set(request.id, entries && { rootId, entries, typed });
+    this.lastForm = entries && { request, rootId, typed };
     this.rescueForms(rootId);
+  }
+
+  /** For keys that were on their way from the panel when their request went. */
+  saveLateEntries(requestId: string, entries: Entries): void {
+    const form = this.lastForm;
+    if (form?.request.id !== requestId) return;
+    const text = typedText(form.request, entries);
+    this.edit(form.rootId, { kind: "add", draft: { text }, amends: form.typed });
+    form.typed = text;
   }
 
   /** Prompts sent from this workspace, oldest first. */

@@ -16,7 +16,6 @@ export async function openWorkbench(page, url) {
   const activity = page.locator(".activitybar").getByRole("tab", { name: /^Agency/ });
 
   // The extension's icon appears once the editor has read its manifest, unless it asks for trust first.
-
   const ready = () =>
     activity.or(page.locator(".monaco-dialog-box")).first().waitFor({ timeout: 60_000 });
 
@@ -95,7 +94,7 @@ export async function openWorkbench(page, url) {
         await codeLine(text).hover({ position: { x: 20, y: 5 } });
         await plus.click({ timeout: 1000 });
       }).toPass({ timeout: 20_000 });
-      await page.locator(".review-widget .comment-form .monaco-editor.focused").waitFor();
+      await page.locator(".review-widget .comment-form .monaco-editor").click();
       await page.keyboard.type(comment);
       await commentButton("Add Comment").click();
       await expect(page.locator(".review-comment:visible")).toContainText(comment);
@@ -139,6 +138,8 @@ export async function openWorkbench(page, url) {
 
     async reload() {
       await Promise.all([page.waitForEvent("load"), command("Developer: Reload Window")]);
+      // This item comes once the editor has restored its tabs and panels.
+      await page.locator('[id="status.problems"]').waitFor({ timeout: 60_000 });
       await ready();
     },
 

@@ -71,14 +71,15 @@ export function contract(version) {
     });
     const id = await w.start("Begin here", { model: "scripted/other" });
     await w.reaches(id, "done");
+    const { ended } = w.tasks.get(id);
     expect(await send(id, "Now as build", { agent: "build" })).toMatchObject({
       status: "admitted",
     });
+    await expect.poll(() => w.tasks.get(id).ended ?? 0).toBeGreaterThan(ended);
     await expect
       .poll(() => w.tasks.get(id))
       .toMatchObject({ state: "done", agent: "build", pinned: "build" });
-    await expect.poll(() => ranAs(box, "Now as build")).toEqual(["build"]);
-    await w.reaches(id, "done");
+    expect(ranAs(box, "Now as build")).toEqual(["build"]);
     w.drafts.save(id, { text: "/greet the world" });
     expect(await w.outbox.sendDraft(id, "steer")).toMatchObject({ status: "admitted" });
     await expect.poll(() => ranAs(box, "Greet the world")).toEqual(["build"]);

@@ -165,6 +165,7 @@ test("a prompt that cannot be found is unconfirmed, and stays a draft until it t
     "late",
     true,
   ]);
+  proxy.heal();
   // A second try that OpenCode refuses does not settle the first.
   window.drafts.save(sessionId, { attachments: [{ name: "gone", uri: "file:///gone.txt" }] });
   expect((await window.outbox.sendDraft(sessionId, "steer")).status).toBe("failed");

@@ -95,6 +95,9 @@ test("a request that is answered elsewhere goes, and words typed into it move to
   await s.client.session.form.reply({ sessionID: id, formID: request.id, answer: { q0: "Plain" } });
   await window.reaches(id, "done");
   expect(window.drafts.get(id).text).toBe("and a little playful");
+  for (const own of ["and a little playful t", "and a little playful too"])
+    window.drafts.saveLateEntries(request.id, { q0: "Warm", own });
+  expect(window.drafts.get(id).text).toBe("and a little playful too");
 });
 
 test("a reply to a request that the service no longer has opens the gate, and its words are kept", async () => {

@@ -49,7 +49,7 @@ export async function createWindow(box, options = {}) {
     /** Launches a prompt that must be admitted, and gives its session's id. */
     async start(prompt, more) {
       const result = await launch({ prompt, ...more });
-      expect(result).toMatchObject({ status: "admitted" });
+      expect(result, result.message).toMatchObject({ status: "admitted" });
       return result.sessionId;
     },
     reaches: (id, state) => expect.poll(() => core.tasks.get(id)?.state).toBe(state),

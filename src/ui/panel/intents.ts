@@ -104,7 +104,9 @@ export function intentHandler({
       case "agent":
         return task && sessions.settleDrift(task, intent.choice);
       case "entries":
-        return request && drafts.saveEntries(request, intent.entries);
+        return request
+          ? drafts.saveEntries(request, intent.entries)
+          : drafts.saveLateEntries(intent.requestId, intent.entries);
       case "reply":
         return request && reply(request, intent.reply);
       case "review":
