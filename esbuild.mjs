@@ -31,6 +31,19 @@ const separateLibraries = {
   },
 };
 
+/** Left external, the editor's whole API would be copied once for each file that imports it. */
+const oneEditorApi = {
+  name: "one-editor-api",
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === "api" ? { path, external: true } : { path, namespace: "api" },
+    );
+    build.onLoad({ filter: /./, namespace: "api" }, () => ({
+      contents: 'export * from "vscode";',
+    }));
+  },
+};
+
 /** Of the rules for some 600 icons, keeps those whose name is a string in the panel's source. */
 const usedIcons = {
   name: "used-icons",
@@ -54,8 +67,7 @@ const builds = [
     ...host,
     entryPoints: ["src/extension.ts"],
     outfile: "dist/extension.js",
-    external: ["vscode"],
-    plugins: [separateLibraries],
+    plugins: [oneEditorApi, separateLibraries],
   },
   ...Object.entries(libraries).map(([name, file]) => ({
     ...host,

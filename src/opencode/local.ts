@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend } from "../model/backend";
+import { messageOf } from "../model/problem";
 import type { Environment } from "../process/environment";
 import { generationOf, versionComplaint } from "./address";
 import { openV1, openV2 } from "./backends";
@@ -61,7 +63,14 @@ export class LocalSource implements Source {
       return;
     const { path, version } = await installation.program();
     if (generationOf(version) === 2) return startService(path, environment());
-    this.own = { server: await OwnServer.start(path, environment(), media), version };
+    const start = () => OwnServer.start(path, environment(), media);
+    // Of two servers that open their shared database at the same moment, one can end at once.
+    const server = await start().catch(async (error: unknown) => {
+      if (!/database is locked|already exists/.test(messageOf(error))) throw error;
+      await sleep(1000);
+      return start();
+    });
+    this.own = { server, version };
     if (this.disposed) this.own.server.stop();
   }
 

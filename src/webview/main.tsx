@@ -8,9 +8,10 @@ import { render } from "preact";
 import { App } from "./app";
 import { tell } from "./host";
 import type { ToPanel } from "./protocol";
-import { receive } from "./state";
+import { receive, subjectKey } from "./state";
 
 window.addEventListener("message", (event: MessageEvent<ToPanel>) => receive(event.data));
 render(<App />, document.body);
 // What the host sent before the page was there is drawn first.
-addEventListener("load", () => setTimeout(() => tell({ type: "ready" }), 50));
+const report = (): void => tell({ type: subjectKey.value ? "drawn" : "ready" });
+addEventListener("load", () => setTimeout(report, 50));

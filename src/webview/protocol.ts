@@ -116,8 +116,10 @@ export type InterviewIntent = z.infer<typeof interviewIntent>;
 
 export const fromPanelSchema = z.lazy(() =>
   z.discriminatedUnion("type", [
-    /** Sent on every load: the editor discards a hidden panel's page. */
+    /** Sent by a page that has loaded and heard nothing: the editor discards a hidden panel's page. */
     message("ready", {}),
+    /** Sent in its place by a page that has drawn what it was sent while it loaded. */
+    message("drawn", {}),
     message("connect", {}),
     message("older", {}),
     message("open", { sessionId: z.string() }),

@@ -1,6 +1,6 @@
 import { createHook } from "node:async_hooks";
 import { once } from "node:events";
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -65,10 +65,16 @@ test(
     onTestFinished(() => void squatter.close());
     // If that fails, it is taken already.
     await once(squatter, "listening").catch(() => undefined);
-    const [first, second] = [await openWindow(box), await openWindow(box)];
-    await Promise.all(
-      [first, second].map(async (it) => it.reaches(await it.start("Work"), "done")),
-    );
+    // The second one's first server ends as one does that finds the other opening their database.
+    const loser = `#!/bin/sh
+[ $1 = serve ] && mkdir ~/lost 2>/dev/null && echo "Error: database is locked" && exit 1
+exec opencode "$@"`;
+    const opencodePath = join(box.folder("racing", { opencode: loser }), "opencode");
+    chmodSync(opencodePath, 0o755);
+    const first = await openWindow(box);
+    const second = await openWindow(box, { settings: { opencodePath } });
+    for (const it of [first, second]) await it.reaches(await it.start("Work"), "done");
+    expect(existsSync(join(box.home, "lost"))).toBe(true);
     first.dispose();
     for (let window = second, reload = 0; reload < 5; reload++) {
       window.dispose();

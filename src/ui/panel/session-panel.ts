@@ -14,7 +14,7 @@ import { Feed } from "./feed";
 import { loadPage } from "./page";
 
 /** The messages that ask for work to be done, as opposed to those about the page itself. */
-export type Intent = Exclude<FromPanel, { type: "ready" | "draft" | "older" }>;
+export type Intent = Exclude<FromPanel, { type: "ready" | "drawn" | "draft" | "older" }>;
 
 export type IntentHandler = (panel: SessionPanel, intent: Intent) => Promise<Result | void>;
 
@@ -144,7 +144,8 @@ export class SessionPanel {
   private async receive(raw: unknown): Promise<void> {
     const message = fromPanelSchema.safeParse(raw).data;
     if (!message) return;
-    if (message.type === "ready") return this.welcomePage();
+    if (message.type === "drawn" && this.feed) return this.firstPage.resolve();
+    if (message.type === "ready" || message.type === "drawn") return this.welcomePage();
     if (message.type === "draft")
       return this.core.drafts.save(draftKeyOf(message.subject), message.change);
     const work = message.type === "older" ? this.feed?.loadOlder() : this.handle(this, message);

@@ -10,6 +10,9 @@ import type { Openers } from "./openers";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
+/** The editor lays out the tree once for each row that is named, and only once for all of them. */
+const fewRows = 3;
+
 function mentions(cards: readonly Card[]): string {
   return cards
     .map((card) => `${card.agent ?? ""} ${card.description ?? ""} ${mentions(card.cards)}`)
@@ -180,7 +183,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
         content.kind === "task" &&
         (isLive(content.task.state) || !this.drawn.tasks.has(content.task)),
     );
-    if (layout !== this.drawn.layout) this.changed.fire(undefined);
+    if (layout !== this.drawn.layout || stale.length > fewRows) this.changed.fire(undefined);
     else if (stale.length > 0) this.changed.fire(stale);
     this.drawn = { layout, tasks: new Set(all) };
 

@@ -19,7 +19,8 @@ type Node = ItemNode | TreeNode;
 
 interface Row {
   readonly node: Node;
-  readonly look: vscode.TreeItem;
+  /** It is compared as JSON, and a command's argument would bring in the whole workbase. */
+  readonly look: Omit<vscode.TreeItem, "command">;
   readonly children: Node[];
 }
 
@@ -59,13 +60,18 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
-    const sessionId = node instanceof TreeNode ? node.sessionId : undefined;
-    const opens = sessionId !== undefined && { command: this.openers.of(sessionId) };
-    return { ...this.rows.get(node.id)?.look, ...opens, id: node.id };
+    return { ...this.rows.get(node.id)?.look, command: this.commandOf(node), id: node.id };
   }
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  private commandOf(node: Node): vscode.Command | undefined {
+    if (node instanceof TreeNode)
+      return node.sessionId ? this.openers.of(node.sessionId) : undefined;
+    if (!node.item?.unit) return undefined;
+    return { title: "Open Document", command: "agency.openDocument", arguments: [node] };
   }
 
   private redraw(): void {
@@ -133,9 +139,6 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
         ...rowOf(board, item, connected ? within(item) : []),
         collapsibleState:
           children.length === 0 ? None : item.unit || item.finished ? Collapsed : Expanded,
-        command: item.unit
-          ? { title: "Open Document", command: "agency.openDocument", arguments: [node] }
-          : undefined,
       };
       this.rows.set(id, { node, look, children });
       return node;
