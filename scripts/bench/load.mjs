@@ -45,7 +45,7 @@ async function stream(stage, words) {
     if (JSON.stringify(data).includes("the watched child"))
       await stage.run("agency.openSession", { sessionId: id });
   }
-  await sleep(3000);
+  await sleep(8000);
 
   const arrivals = new Map();
   const abort = new AbortController();

@@ -37,10 +37,17 @@ const colours: Partial<Record<keyof typeof stateIcon, string>> = {
   done: "testing.iconPassed",
 };
 
+const spinner = "loading~spin";
+
 export function stateThemeIcon(state: keyof typeof stateIcon): vscode.ThemeIcon {
   const colour = colours[state];
-  const name = state === "running" ? "loading~spin" : stateIcon[state];
+  const name = state === "running" ? spinner : stateIcon[state];
   return new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
+}
+
+export function stilled(icon: vscode.TreeItem["iconPath"]): vscode.TreeItem["iconPath"] {
+  const spins = icon instanceof vscode.ThemeIcon && icon.id === spinner;
+  return spins ? new vscode.ThemeIcon("play-circle") : icon;
 }
 
 export function taskItem(

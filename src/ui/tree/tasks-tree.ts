@@ -5,13 +5,16 @@ import { anyLive, isLive, type Card } from "../../model/card";
 import { listFacts, plural } from "../../model/format";
 import type { Task } from "../../model/tasks";
 import { throttle } from "../throttle";
-import { itemOf, TreeNode, type Content } from "./nodes";
+import { itemOf, stilled, TreeNode, type Content } from "./nodes";
 import type { Openers } from "./openers";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 /** The editor lays out the tree once for each row that is named, and only once for all of them. */
 const fewRows = 3;
+
+/** With more sessions at work, their spinners and clocks would take the editor's time from the panel. */
+const crowd = 5;
 
 function mentions(cards: readonly Card[]): string {
   return cards
@@ -48,6 +51,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   private readonly toExpand = new Set<TreeNode>();
   private drawn: { layout: string; tasks: Set<Task> } = { layout: "", tasks: new Set() };
   private tick?: NodeJS.Timeout;
+  private crowded = false;
   private text = "";
 
   constructor(
@@ -65,7 +69,10 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
         if (task) this.drawn.tasks.delete(task);
         this.update();
       }),
-      this.view.onDidChangeVisibility(this.update),
+      this.view.onDidChangeVisibility(() => {
+        clearTimeout(this.tick);
+        this.advanceClocks();
+      }),
       this.view.onDidExpandElement(({ element }) => this.expanded.set(element, true)),
       this.view.onDidCollapseElement(({ element }) => this.expanded.set(element, false)),
     );
@@ -101,7 +108,14 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     // A request is answered in its root's panel.
     const { sessionId } = (node.content.kind === "request" && node.parent) || node;
     const command = sessionId === undefined ? item.command : this.openers.of(sessionId);
-    return { ...item, command, id: node.id, collapsibleState: this.collapsibleState(node) };
+    const iconPath = this.crowded ? stilled(item.iconPath) : item.iconPath;
+    return {
+      ...item,
+      iconPath,
+      command,
+      id: node.id,
+      collapsibleState: this.collapsibleState(node),
+    };
   }
 
   getParent(node: TreeNode): TreeNode | undefined {
@@ -168,20 +182,19 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
         ? { value: waiting, tooltip: `${plural(waiting, "request")} waiting` }
         : undefined;
     const { health } = store;
-    const atWork = all.some(({ state }) => isLive(state));
-    const warning = atWork && limitOf(health, "lifetime") && "stops with this window";
+    const atWork = all.filter(({ state }) => isLive(state));
+    this.crowded = atWork.length > crowd;
+    const warning = atWork.length > 0 && limitOf(health, "lifetime") && "stops with this window";
     view.description = listFacts([text && `filter: ${text}`, warning]);
     // With no rows, a message would take the place of the welcome and its buttons.
     view.message =
       all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : undefined;
 
     const roots = this.getChildren();
-    const layout = `${connected} ${roots.map(({ id }) => id).join()}`;
+    const layout = `${connected} ${this.crowded} ${roots.map(({ id }) => id).join()}`;
     // Only rows that changed are drawn again, so that a tooltip on any other stays open.
     const stale = roots.filter(
-      ({ content }) =>
-        content.kind === "task" &&
-        (isLive(content.task.state) || !this.drawn.tasks.has(content.task)),
+      ({ content }) => content.kind === "task" && !this.drawn.tasks.has(content.task),
     );
     if (layout !== this.drawn.layout || stale.length > fewRows) this.changed.fire(undefined);
     else if (stale.length > 0) this.changed.fire(stale);
@@ -195,9 +208,15 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
       view.reveal(node, { select: false, expand: true }).then(undefined, () => undefined);
     }
 
-    clearTimeout(this.tick);
-    if (connected && view.visible && atWork) {
-      this.tick = setTimeout(() => this.redraw(), 1000 - (Date.now() % 1000));
+    if (connected && view.visible && atWork.length > 0) {
+      const period = this.crowded ? 5000 : 1000;
+      this.tick ??= setTimeout(() => this.advanceClocks(), period - (Date.now() % period));
     }
+  }
+
+  private advanceClocks(): void {
+    this.tick = undefined;
+    for (const task of this.drawn.tasks) if (isLive(task.state)) this.drawn.tasks.delete(task);
+    this.redraw();
   }
 }
