@@ -76,6 +76,8 @@ export async function load(stage, { emptyHeap }) {
     return { ...rest, p95: quantile(delays, 0.95) };
   }
   await stage.openSidebar();
+  // OpenCode and the editor both compile their streaming code during the first load.
+  await measure(WORDS * 2);
   const { p95, stall, used } = await measure(WORDS);
   const longer = await measure(WORDS * 10);
   await stage.run("workbench.action.closeSidebar");
