@@ -17,8 +17,8 @@ export function heap(stage) {
     require("node:v8").setFlagsFromString("--expose-gc");
     const collect = require("node:vm").runInNewContext("gc");
     for (let pass = 0; pass < 3; pass++) {
-      collect();
       await new Promise((resolve) => setTimeout(resolve, 50));
+      collect();
     }
     return process.memoryUsage().heapUsed / 2 ** 20;
   });
