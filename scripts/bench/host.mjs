@@ -34,7 +34,7 @@ export async function activate(stage) {
     }, name);
   await sleep(4000);
   const empty = await timed("bench.empty");
-  const emptyHeap = await heap(stage);
+  const emptyHeap = (stage.emptyHeap = await heap(stage));
   const ours = await timed("agency-opencode.agency-opencode");
   await sleep(1500);
   return { empty, ours, emptyHeap, heap: await heap(stage) };

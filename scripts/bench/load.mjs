@@ -68,7 +68,7 @@ async function stream(stage, words) {
   return { arrivals: measured, stall, used };
 }
 
-export async function load(stage, { emptyHeap }) {
+export async function load(stage) {
   async function measure(words) {
     await stage.rest();
     const { arrivals, ...rest } = await stream(stage, words);
@@ -86,7 +86,7 @@ export async function load(stage, { emptyHeap }) {
     atMost("Event to pixels under load, p95 behind a raw reader", p95, 100, "ms"),
     atMost("The same, with the side bar closed", alone.p95, 100, "ms"),
     atMost("Longest host stall under that load", stall, 50, "ms"),
-    excess("Heap under that load", used, emptyHeap, 30, "MB"),
+    excess("Heap under that load", used, stage.emptyHeap, 30, "MB"),
     excess("Heap after ten times the events", longer.used, used, 3, "MB"),
   ];
 }

@@ -36,10 +36,10 @@ await main(async () => {
   await box.startService();
 
   const stage = await openStage(box, folder);
-  const { emptyHeap } = await activate(stage);
+  await activate(stage);
   const rows = [atMost("VSIX", statSync(vsixPath).size / 1000, 500, "kB")];
   for (const name of names) {
-    const found = await benchmarks[name](stage, { emptyHeap });
+    const found = await benchmarks[name](stage);
     for (const { what, ours, baseline } of found)
       console.log(`${what}: ${ours} ${baseline && `(${baseline})`}`);
     rows.push(...found);

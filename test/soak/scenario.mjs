@@ -42,6 +42,7 @@ export async function soak(box, { seed, submissions }) {
   );
   const service = { kills: 0, up: Promise.resolve() };
   const sent = [];
+  const repliesInDoubt = new Set();
 
   scriptModel(box);
   await box.startService();
@@ -68,8 +69,10 @@ export async function soak(box, { seed, submissions }) {
     for (const request of user.window.tasks.get(id)?.requests ?? []) {
       const answer = { kind: "answer", answer: { q0: "This" } };
       const reply = request.kind === "question" ? answer : { kind: "allow", scope: "once" };
-      if (random.chance(0.5))
-        tally(`reply: ${(await user.window.sessions.reply(request, reply)).status}`);
+      if (!random.chance(0.5)) continue;
+      const { status } = await user.window.sessions.reply(request, reply);
+      tally(`reply: ${status}`);
+      if (status === "failed") repliesInDoubt.add(request.id);
     }
   }
 
@@ -94,7 +97,8 @@ export async function soak(box, { seed, submissions }) {
     if (random.chance(0.2)) await switchAgent(session);
     await until(() => user.window.store.health.state === "connected", 5);
     const { kills } = service;
-    const pending = await askService((client) => client.session.form.list({ sessionID: id }));
+    const forms = () => askService((client) => client.session.form.list({ sessionID: id }));
+    const [question] = (await forms()) ?? [];
     while (user.life.over) await sleep(50);
     const { window, life } = user;
 
@@ -102,8 +106,11 @@ export async function soak(box, { seed, submissions }) {
     const { status } = await window.outbox.sendDraft(id, random.pick(["steer", "queue"]));
     tally(`submission: ${life.over ? "cut off by a crash" : status}`);
     entry.kept = user.storedDraft(id) === text;
-    // Only this loop answers this session, and only a kill drops its question.
-    entry.overQuestion = pending?.length > 0 && kills === service.kills;
+    // A question ends only by a kill or by this loop's reply, which a proxy can deliver seconds late.
+    const answeredLate =
+      repliesInDoubt.has(question?.id) && !(await forms())?.some(({ id }) => id === question.id);
+    if (answeredLate) tally(`submission crossed by a late reply: ${status}`);
+    entry.overQuestion = question && !answeredLate && kills === service.kills;
     if (status !== "blocked" && status !== "admitted") session.doubtUntil = Date.now() + 8000;
   }
 
