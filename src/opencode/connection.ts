@@ -117,7 +117,7 @@ export class Connection implements Service {
   private async start(): Promise<Backend> {
     await this.connect();
     // One that is there and does not answer is not helped by starting another.
-    if (this.backend || this.unresponsive) return this.current();
+    if (this.backend || this.unresponsive || this.disposed) return this.current();
     try {
       await this.source.start();
     } finally {
