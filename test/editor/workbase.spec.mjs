@@ -183,15 +183,19 @@ test("a finished spec becomes a task, and a broken document shows in Problems", 
 });
 
 test("with 500 tasks the last one can be reached and acted on, in a window on one checkout", async () => {
+  // Agency takes long to list them, and the window that is left behind asks for them too.
+  test.setTimeout(240_000);
   await addTasks(box, base.root, 500);
   await editor.openFolder(base.checkout("fix-copy"));
   await editor.openSidebar();
-  await expect(item(/^checkout, epic/)).toBeVisible();
+  await item(/^checkout, epic/).waitFor({ timeout: 90_000 });
   await item(/^checkout, epic/).click();
   await editor.page.keyboard.press("End");
   await editor.menu(item(/^bulk-499, task, ready/), "Drop Task");
   await editor.dialog.getByRole("button", { name: "Drop" }).click();
-  await expect(editor.toasts.filter({ hasText: "bulk-499 is dropped." })).toBeVisible();
+  await expect(editor.toasts.filter({ hasText: "bulk-499 is dropped." })).toBeVisible({
+    timeout: 90_000,
+  });
   await expect(editor.page.getByRole("tree", { name: "Tasks" }).getByRole("treeitem")).toHaveText([
     /fix-copy/,
   ]);

@@ -156,7 +156,8 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
     const cause = failure !== undefined && !faults && oneLine(messageOf(failure), 600);
     this.view.message =
       listFacts([outdated && "This view is out of date.", cause, faults], " ") || undefined;
-    const reading = boards.some(({ loaded }) => !loaded);
+    // The phase picks the text of a view with no rows, and rows reach the editor later than it does.
+    const reading = boards.some(({ loaded, items }) => !loaded || items.length > 0);
     const phase = boards.length === 0 ? "none" : reading ? "reading" : failure ? "failed" : "read";
     if (phase !== this.phase)
       void vscode.commands.executeCommand(
