@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { projectRoot, run } from "./command.mjs";
 import { binOf } from "./dependencies.mjs";
 
-const { name, version, repository } = JSON.parse(
+const { name, version, repository, files } = JSON.parse(
   readFileSync(join(projectRoot, "package.json"), "utf8"),
 );
 
@@ -22,5 +23,14 @@ export function packageExtension() {
   // vsce can only rewrite the README's relative links against a repository URL.
   const links = repository ? [] : ["--allow-missing-repository", "--no-rewrite-relative-links"];
   const vsce = binOf("@vscode/vsce", "vsce");
-  run(process.execPath, [vsce, "package", "--no-dependencies", ...links, "--out", vsixPath]);
+  // vsce matches every file below its folder against every pattern, which takes long for `.cache`.
+  const cwd = mkdtempSync(join(tmpdir(), "agency-package-"));
+  try {
+    for (const path of ["package.json", "README.md", ...files])
+      cpSync(join(projectRoot, path), join(cwd, path), { recursive: true });
+    const args = [vsce, "package", "--no-dependencies", ...links, "--out", vsixPath];
+    run(process.execPath, args, { cwd });
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
 }
