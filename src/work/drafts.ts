@@ -9,6 +9,7 @@ import { hasArrived } from "./door";
 import type { Result } from "./result";
 
 const historyLength = 50;
+const recentRequests = 50;
 
 const doubtSchema = z.object({ key: z.string(), draft: draftSchema });
 type Doubt = z.infer<typeof doubtSchema>;
@@ -27,7 +28,8 @@ export class Drafts {
   private readonly sent: StoredTable<string[]>;
   /** The draft that each session is being sent, and the doubt that was there before. */
   private readonly underWay = new Map<string, { draft: Draft; earlier?: Doubt }>();
-  private lastForm?: { readonly request: Request; readonly rootId: string; typed: string };
+  /** Keys can come after their request has gone. One that was answered here has no `typed`. */
+  private readonly recent = new Map<string, { request: Request; rootId: string; typed?: string }>();
   private readonly listeners = new Listeners<[key: string, edit: DraftEdit]>();
 
   readonly onEdit = this.listeners.add;
@@ -43,6 +45,10 @@ export class Drafts {
     store.subscribe((notification) => {
       if (notification.kind !== "session") return;
       this.confirm(notification.sessionId);
+      for (const request of store.get(notification.sessionId)?.requests.values() ?? []) {
+        if (this.recent.has(request.id)) continue;
+        this.noteRequest(request, notification.rootId, this.forms.get(request.id)?.typed ?? "");
+      }
       this.rescueForms(notification.rootId);
     });
   }
@@ -115,14 +121,14 @@ export class Drafts {
     const rootId = this.store.rootId(request.sessionId);
     const typed = typedText(request, entries ?? {});
     this.forms.set(request.id, entries && { rootId, entries, typed });
-    this.lastForm = entries && { request, rootId, typed };
+    this.noteRequest(request, rootId, entries && typed);
     this.rescueForms(rootId);
   }
 
   /** For keys that were on their way from the panel when their request went. */
   saveLateEntries(requestId: string, entries: Entries): void {
-    const form = this.lastForm;
-    if (form?.request.id !== requestId) return;
+    const form = this.recent.get(requestId);
+    if (form?.typed === undefined) return;
     const text = typedText(form.request, entries);
     this.edit(form.rootId, { kind: "add", draft: { text }, amends: form.typed });
     form.typed = text;
@@ -142,6 +148,12 @@ export class Drafts {
   private edit(key: string, edit: DraftEdit): void {
     this.save(key, editDraft(this.get(key), edit));
     this.listeners.tell(key, edit);
+  }
+
+  private noteRequest(request: Request, rootId: string, typed: string | undefined): void {
+    this.recent.set(request.id, { request, rootId, typed });
+    const [oldest] = this.recent.keys();
+    if (oldest && this.recent.size > recentRequests) this.recent.delete(oldest);
   }
 
   private confirm(sessionId: string): void {

@@ -100,6 +100,15 @@ test("a request that is answered elsewhere goes, and words typed into it move to
   expect(window.drafts.get(id).text).toBe("and a little playful too");
 });
 
+test("the first keys typed into a request are kept, also if they come after it has gone", async () => {
+  const window = await s.open();
+  const [id, request] = await waitingSession(window);
+  await s.client.session.form.cancel({ sessionID: id, formID: request.id });
+  await expect.poll(() => window.tasks.get(id).requests).toEqual([]);
+  for (const own of ["C", "Cheer"]) window.drafts.saveLateEntries(request.id, { own });
+  expect(window.drafts.get(id).text).toBe("Cheer");
+});
+
 test("a reply to a request that the service no longer has opens the gate, and its words are kept", async () => {
   const { proxy, window } = await s.proxied();
   const [id, request] = await waitingSession(window);
