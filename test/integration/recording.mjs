@@ -6,11 +6,16 @@ import { Store } from "../../src/model/store";
 import { Tasks } from "../../src/model/tasks";
 import { Sync } from "../../src/opencode/sync";
 
+async function sessionsIn(backend, directory) {
+  const sessions = [...(await backend.roots({ directory, limit: 50 })).items];
+  for (const { id } of sessions) sessions.push(...(await backend.children(id)));
+  return sessions;
+}
+
 /** Everything that the back end would answer now. */
 async function photograph(backend, directory) {
   const running = await backend.running();
-  const sessions = [...(await backend.roots({ directory, limit: 50 })).items];
-  for (const { id } of sessions) sessions.push(...(await backend.children(id)));
+  const sessions = await sessionsIn(backend, directory);
   const requests = await backend.requests(directory);
   const contents = new Map();
   for (const { id } of sessions) {
@@ -19,7 +24,9 @@ async function photograph(backend, directory) {
       messages: (await backend.messages(id, 200)).items,
     });
   }
-  return { running, sessions, requests, contents };
+  // A child made meanwhile would be named by a message and yet not exist, as on no real service.
+  const isWhole = (await sessionsIn(backend, directory)).every(({ id }) => contents.has(id));
+  return isWhole ? { running, sessions, requests, contents } : photograph(backend, directory);
 }
 
 /** `run` drives the service, and must leave it standing still. */
