@@ -5,6 +5,7 @@ import { anyLive, isLive, type Card } from "../../model/card";
 import { listFacts, plural } from "../../model/format";
 import type { Task } from "../../model/tasks";
 import { throttle } from "../throttle";
+import { setCaption } from "./caption";
 import { itemOf, stilled, TreeNode, type Content } from "./nodes";
 import type { Openers } from "./openers";
 
@@ -185,10 +186,11 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     const atWork = all.filter(({ state }) => isLive(state));
     this.crowded = atWork.length > crowd;
     const warning = atWork.length > 0 && limitOf(health, "lifetime") && "stops with this window";
-    view.description = listFacts([text && `filter: ${text}`, warning]);
-    // With no rows, a message would take the place of the welcome and its buttons.
-    view.message =
-      all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : undefined;
+    setCaption(view, {
+      description: listFacts([text && `filter: ${text}`, warning]),
+      // With no rows, a message would take the place of the welcome and its buttons.
+      message: all.length > 0 && "reason" in health ? `Not connected. ${health.reason}` : undefined,
+    });
 
     const roots = this.getChildren();
     const layout = `${connected} ${this.crowded} ${roots.map(({ id }) => id).join()}`;

@@ -9,6 +9,7 @@ import { messageOf } from "../../model/problem";
 import type { Task } from "../../model/tasks";
 import type { Board } from "../../work/board";
 import { throttle } from "../throttle";
+import { setCaption } from "../tree/caption";
 import { taskItem, TreeNode } from "../tree/nodes";
 import type { Openers } from "../tree/openers";
 import { ItemNode, rowOf } from "./item-node";
@@ -154,11 +155,12 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
     const outdated = failure !== undefined && boards.some(({ items }) => items.length > 0);
     const faults = issues > 0 && `${plural(issues, "validation issue")}: see Problems.`;
     const cause = failure !== undefined && !faults && oneLine(messageOf(failure), 600);
-    this.view.message =
-      listFacts([outdated && "This view is out of date.", cause, faults], " ") || undefined;
-    // The phase picks the text of a view with no rows, and rows reach the editor later than it does.
-    const reading = boards.some(({ loaded, items }) => !loaded || items.length > 0);
-    const phase = boards.length === 0 ? "none" : reading ? "reading" : failure ? "failed" : "read";
+    const message = listFacts([outdated && "This view is out of date.", cause, faults], " ");
+    setCaption(this.view, { message: message || undefined });
+    // The phase picks the text of a view with no rows. Rows reach the editor later than it does, so
+    // it stays at `reading` for a workbase that has any.
+    const empty = boards.every(({ loaded, items }) => loaded && items.length === 0);
+    const phase = boards.length === 0 ? "none" : !empty ? "reading" : failure ? "failed" : "read";
     if (phase !== this.phase)
       void vscode.commands.executeCommand(
         "setContext",
