@@ -16,11 +16,18 @@ import { cleanUp, defer, endProcess } from "./cleanup.mjs";
 import { createHome, writeFiles } from "./home.mjs";
 import { startModel } from "./model.mjs";
 
-/** In a test, programs end before Bun's slowest compiler pays off, or a cache in their home fills. */
+/** What makes the real programs cost less in a test, where they are started by the hundred. */
 const THRIFT = {
+  // They end before Bun's optimising compilers pay off.
   BUN_JSC_useFTLJIT: "0",
+  BUN_JSC_thresholdForOptimizeAfterWarmUp: "10000",
+  BUN_JSC_thresholdForOptimizeAfterLongWarmUp: "10000",
+  BUN_JSC_thresholdForOptimizeSoon: "10000",
+  // A cache in their own home folder would never be used twice.
   BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(projectRoot, ".cache/transpiled"),
   NODE_COMPILE_CACHE: join(projectRoot, ".cache/compiled"),
+  // OpenCode goes through its catalogue of every provider's models for each folder that it opens.
+  OPENCODE_MODELS_PATH: join(import.meta.dirname, "no-models.json"),
 };
 
 /**
