@@ -1,4 +1,5 @@
 // npm test [-- STAGE... [-- ARGUMENTS FOR THE STAGE'S RUNNER]]
+import { promisify } from "node:util";
 import { main, run, runAside, withNode } from "./tools/command.mjs";
 import { binOf, installDependencies } from "./tools/dependencies.mjs";
 import { installTools, tools } from "./tools/index.mjs";
@@ -88,16 +89,23 @@ async function runAll() {
   installTools("everyOpenCode", "agency", "codeServer", "chromium");
   console.log("Running every stage, two at a time. Each prints its output when it ends.");
   const passed = timed("everything");
-  const failed = [];
+  const failed = new Map();
   await Promise.all(
     lanes.map(async (lane) => {
       for (const words of lane.map((stage) => stage.split(" "))) {
-        if (!(await runAside(process.execPath, ["scripts/test.mjs", ...words])))
-          failed.push(words[0]);
+        const result = await runAside(process.execPath, ["scripts/test.mjs", ...words]);
+        if (result.passed) process.stdout.write(result.output);
+        else {
+          console.log(`\n== ${words[0]} failed. Its output comes last.`);
+          failed.set(words[0], result.output);
+        }
       }
     }),
   );
-  if (failed.length > 0) throw new Error(`These stages failed: ${failed.join(", ")}.`);
+  // Exiting drops what a pipe has not yet taken.
+  for (const output of failed.values())
+    await promisify(process.stdout.write).call(process.stdout, output);
+  if (failed.size > 0) throw new Error(`These stages failed: ${[...failed.keys()].join(", ")}.`);
   passed();
 }
 

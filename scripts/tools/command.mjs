@@ -15,14 +15,13 @@ export function run(command, args, { cwd = projectRoot, env, shell } = {}) {
   throw new Error(`\`${line}\` failed: ${error?.message ?? signal ?? `exit code ${status}`}`);
 }
 
-/** Runs a program beside others, and prints its output in one piece. Resolves to whether it succeeded. */
+/** Runs a program beside others, and gathers what it prints. */
 export async function runAside(command, args) {
   const child = spawn(command, args, { cwd: projectRoot, stdio: ["ignore", "pipe", "pipe"] });
   const chunks = [];
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (it) => chunks.push(it));
   const [status] = await once(child, "close");
-  process.stdout.write(Buffer.concat(chunks));
-  return status === 0;
+  return { passed: status === 0, output: Buffer.concat(chunks) };
 }
 
 export function npm(args, options) {
