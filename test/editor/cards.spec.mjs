@@ -66,6 +66,17 @@ test("a click opens a live row that is just being redrawn", async () => {
   await expect(s.panel.getByRole("heading", { level: 1 })).toHaveText("Ticking");
 });
 
+test("a row that got its first card at rest opens when that card starts work", async () => {
+  const parentID = await s.create("Late");
+  const root = s.editor.row(/^Late,/);
+  await expect(root).toBeVisible();
+  const child = await s.client.session.create({ parentID, title: "Idle", agent: "explore" });
+  await expect(root).toHaveAttribute("aria-expanded", "false");
+  s.script("late work", held());
+  await s.client.session.prompt({ sessionID: child.id, text: "late work" });
+  await expect(s.editor.row(/Idle, running/)).toBeVisible();
+});
+
 test("a row that the user collapsed stays collapsed while it updates", async () => {
   const [first, second] = [held(read), held()];
   s.script("collapse me", { tools: [call.subagent("general", "Busy", "busy job")] });

@@ -6,10 +6,9 @@ import { listFacts, plural } from "../../model/format";
 import type { Task } from "../../model/tasks";
 import { throttle } from "../throttle";
 import { setCaption } from "./caption";
+import { Folds, type Holding } from "./folds";
 import { itemOf, stilled, TreeNode, type Content } from "./nodes";
 import type { Openers } from "./openers";
-
-const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 /** The editor lays out the tree once for each row that is named, and only once for all of them. */
 const fewRows = 3;
@@ -45,11 +44,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   private readonly subscriptions: vscode.Disposable;
   /** Each row's children, by id. The roots are under the tree itself. */
   private readonly nodes = new WeakMap<object, Map<string, TreeNode>>();
-  /** What the user, or a live child, last made of each row. */
-  private readonly expanded = new WeakMap<TreeNode, boolean>();
-  private readonly drawnNodes = new WeakSet<TreeNode>();
-  /** The editor heeds `Expanded` only for a new row. One that it has drawn must be revealed. */
-  private readonly toExpand = new Set<TreeNode>();
+  private readonly folds = new Folds(this.view, this.update);
   private drawn: { layout: string; tasks: Set<Task> } = { layout: "", tasks: new Set() };
   private tick?: NodeJS.Timeout;
   private crowded = false;
@@ -62,6 +57,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     this.subscriptions = vscode.Disposable.from(
       this.view,
       this.update,
+      this.folds,
       this.changed,
       core.store.subscribe(({ kind }) => kind === "text" || this.update()),
       core.service.sync.roots.onListed(this.update),
@@ -74,8 +70,6 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
         clearTimeout(this.tick);
         this.advanceClocks();
       }),
-      this.view.onDidExpandElement(({ element }) => this.expanded.set(element, true)),
-      this.view.onDidCollapseElement(({ element }) => this.expanded.set(element, false)),
     );
     this.update();
   }
@@ -91,6 +85,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   }
 
   getChildren(parent?: TreeNode): TreeNode[] {
+    if (parent) this.folds.entered(parent);
     if (parent?.content.kind === "task") this.readCards(parent.content.task);
     const owner = parent ?? this;
     const known = this.nodes.get(owner);
@@ -115,7 +110,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
       iconPath,
       command,
       id: node.id,
-      collapsibleState: this.collapsibleState(node),
+      collapsibleState: this.folds.draw(node, this.holding(node)),
     };
   }
 
@@ -157,20 +152,11 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     service.sync.inBackground(service.track(id));
   }
 
-  private collapsibleState(node: TreeNode): vscode.TreeItemCollapsibleState {
-    const { content } = node;
+  private holding({ content }: TreeNode): Holding {
     const task = content.kind === "task" ? content.task : undefined;
     const cards = task?.cards ?? (content.kind === "card" ? content.card.cards : []);
-    const asks = this.connected && !!task?.requests.length;
-    const wasDrawn = this.drawnNodes.has(node);
-    this.drawnNodes.add(node);
-    if (cards.length === 0 && !asks && !task?.delegates) return None;
-    if (!this.expanded.has(node) && (asks || anyLive(cards))) {
-      this.expanded.set(node, true);
-      if (wasDrawn) this.toExpand.add(node);
-      this.update();
-    }
-    return this.expanded.get(node) ? Expanded : Collapsed;
+    if ((this.connected && task?.requests.length) || anyLive(cards)) return "urgent";
+    return cards.length > 0 || task?.delegates ? "quiet" : "nothing";
   }
 
   private redraw(): void {
@@ -201,14 +187,7 @@ export class TasksTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     if (layout !== this.drawn.layout || stale.length > fewRows) this.changed.fire(undefined);
     else if (stale.length > 0) this.changed.fire(stale);
     this.drawn = { layout, tasks: new Set(all) };
-
-    // Revealing would open a hidden view.
-    for (const node of view.visible ? this.toExpand : []) {
-      this.toExpand.delete(node);
-      if (!this.expanded.get(node)) continue;
-      // It fails only if the row has gone meanwhile.
-      view.reveal(node, { select: false, expand: true }).then(undefined, () => undefined);
-    }
+    this.folds.revealDue();
 
     if (connected && view.visible && atWork.length > 0) {
       const period = this.crowded ? 5000 : 1000;
