@@ -71,6 +71,7 @@ test("a pending question blocks Enter, the button and the command, and nothing t
   s.script("ask the tone", question);
   const id = await s.create("Tone", "ask the tone");
   await s.open("Tone");
+  await editor.clearNotifications();
   await s.prompt.fill("And shorten it");
   await s.prompt.press("Enter");
   await expect(s.button("Send")).toBeDisabled();
@@ -103,6 +104,7 @@ test("Dismiss and send drops the question and sends the text", async () => {
   s.script("ask again", question);
   const id = await s.create("Dismissed", "ask again");
   await s.open("Dismissed");
+  await s.editor.clearNotifications();
   await s.prompt.fill("Do it your way");
   await s.button("Dismiss and send").click();
   await expect(s.panel.getByText("Scripted reply.")).toBeVisible();

@@ -181,7 +181,7 @@ test("it has no accessibility violations and does not overflow, in each theme an
   await s.prompt.fill("Keep it short");
   await s.button(/^Edit banner.ts/).click();
   await expect(s.panel.getByRole("radio", { name: "Warm" })).toBeVisible();
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.clearNotifications();
   await editor.page.setViewportSize({ width: 1400, height: 1200 });
   for (const theme of ["light", "contrast", "dark"]) {
     await editor.setTheme(theme);

@@ -52,7 +52,7 @@ test("on OpenCode 1 a task runs under its agent with its identity, a card and it
   await expect(
     editor.row(/General Task — Check the identity, running, 1 tool call, \d+s/),
   ).toBeVisible({ timeout: 60_000 });
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.clearNotifications();
   await editor
     .panel()
     .getByRole("button", { name: /^1\/2 todos/ })
@@ -92,7 +92,7 @@ test("an interview's submission is blocked while a question is pending, and goes
   await editor.quickInput.press("Enter");
   const panel = editor.panel();
   await panel.getByRole("radio", { name: "Yes" }).check();
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.clearNotifications();
   const prompt = panel.getByRole("textbox", { name: "Prompt" });
   await prompt.fill("Only digital ones");
   await prompt.press("Enter");

@@ -68,7 +68,7 @@ test("the ready tasks of an epic start together, each as itself", async () => {
 });
 
 test("a question is answered, the diff is reviewed, and a line comment gets its fix", async () => {
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.clearNotifications();
   await editor.row(/^Which tone/).click();
   await editor.panel().getByRole("radio", { name: "Plain" }).check();
   await editor.panel().getByRole("button", { name: "Answer" }).click();

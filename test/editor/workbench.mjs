@@ -40,6 +40,12 @@ export async function openWorkbench(page, url) {
 
   const command = (title) => quickOpen(`>${title}`, labelled(title));
 
+  /** A toast covers the buttons at the foot of a panel for up to 15 s. */
+  async function clearNotifications() {
+    const any = page.locator("#status\\.notifications .codicon-bell-dot, .notification-toast");
+    if (await any.count()) await command("Notifications: Clear All Notifications");
+  }
+
   const codeLine = (text) =>
     page.locator(".multiDiffEditor .editor.modified .view-line:visible", { hasText: text });
 
@@ -67,6 +73,7 @@ export async function openWorkbench(page, url) {
     comments: page.locator(".review-widget .review-comment:visible"),
 
     command,
+    clearNotifications,
     codeLine,
     commentButton,
     pick: (text) => quickRows.filter({ hasText: text }).first().click(),
@@ -103,11 +110,7 @@ export async function openWorkbench(page, url) {
     async closeEverything() {
       if (await page.locator(".tabs-container .tab").count())
         await command("View: Close All Editor Groups");
-      if (
-        await page.locator("#status\\.notifications .codicon-bell-dot, .notification-toast").count()
-      ) {
-        await command("Notifications: Clear All Notifications");
-      }
+      await clearNotifications();
     },
 
     async openFolder(folder) {
@@ -137,7 +140,8 @@ export async function openWorkbench(page, url) {
     },
 
     async reload() {
-      await Promise.all([page.waitForEvent("load"), command("Developer: Reload Window")]);
+      const loaded = page.waitForEvent("load", { timeout: 60_000 });
+      await Promise.all([loaded, command("Developer: Reload Window")]);
       // This item comes once the editor has restored its tabs and panels.
       await page.locator('[id="status.problems"]').waitFor({ timeout: 60_000 });
       await ready();
