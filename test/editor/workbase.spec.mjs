@@ -57,7 +57,10 @@ test("the ready tasks of an epic start together, each as itself", async () => {
   await editor.pick("gift-cards/ui");
   await editor.screenshot("ready-work");
   await editor.page.getByRole("button", { name: "OK" }).click();
-  await expect(editor.toasts.filter({ hasText: "Started backend-api, fix-copy." })).toBeVisible();
+  // Two worktrees are made first, and OpenCode loads its plugins for each.
+  await expect(editor.toasts.filter({ hasText: "Started backend-api, fix-copy." })).toBeVisible({
+    timeout: 60_000,
+  });
   await expect(item(/^checkout, epic 0\/3, 1 waiting, 1 running/)).toBeVisible();
   for (const task of ["backend-api", "fix-copy"]) {
     await expect
