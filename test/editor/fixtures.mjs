@@ -28,12 +28,21 @@ export async function launch(box, { folder, folders, settings, prepare, ...optio
   await prepare?.(browser.page);
   const query = new URLSearchParams(windowQuery(box, folder, folders));
   const workbench = await openWorkbench(browser.page, `${editor.url}/?${query}`);
+  async function host() {
+    const listing = await box.run("ps", ["-A", "-ww", "-o", "pid=,ppid=,pgid=,args="]);
+    const line = new RegExp(`(\\d+) +(\\d+) +${editor.pid} .*type=extensionHost`);
+    const [, pid, parent] = line.exec(listing).map(Number);
+    return { pid, parent };
+  }
   return {
     ...workbench,
     configure: editor.configure,
-    async hostPid() {
-      const listing = await box.run("ps", ["-A", "-ww", "-o", "pid=,pgid=,args="]);
-      return Number(new RegExp(`(\\d+) +${editor.pid} .*type=extensionHost`).exec(listing)[1]);
+    hostPid: async () => (await host()).pid,
+    /** The host's parent reads and writes the editor's files. */
+    async withFilesStalled(act) {
+      const { parent } = await host();
+      process.kill(parent, "SIGSTOP");
+      await act().finally(() => process.kill(parent, "SIGCONT"));
     },
     async close() {
       await browser.stop();

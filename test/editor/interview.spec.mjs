@@ -27,6 +27,12 @@ const heading = () => s.panel.getByRole("heading", { level: 2 }).first();
 const specLine = (text) =>
   s.editor.page.locator(".editor-group-container").first().locator(".view-line", { hasText: text });
 
+async function typeAtEndOf(line, text) {
+  await specLine(line).click();
+  await s.editor.page.keyboard.press("End");
+  await s.editor.page.keyboard.insertText(text);
+}
+
 async function begin(idea) {
   // A round that ended before its panel was open would bring a notification, which covers the composer.
   const opened = Promise.withResolvers();
@@ -56,11 +62,6 @@ test("an interview goes from an idea to started work, around the user's unsaved 
 
   await editor.reload();
   await expect(s.panel.getByRole("radio", { name: "Signed-in shoppers" })).toBeChecked();
-  const typeAtEndOf = async (line, text) => {
-    await specLine(line).click();
-    await page.keyboard.press("End");
-    await page.keyboard.insertText(text);
-  };
   await typeAtEndOf("The web shop only", " No tills.");
   const turn = Promise.withResolvers();
   s.script(INTERVIEW, async (request) => {
@@ -116,6 +117,28 @@ test("an interview goes from an idea to started work, around the user's unsaved 
   expect((await s.truth.replies(id)).map((reply) => reply.split(":")[0])).toEqual(
     Array(4).fill("orchestrator"),
   );
+});
+
+test("words typed while the spec is being saved reach the agent, and its round brings no conflict", async () => {
+  const { page } = s.editor;
+  const onDisk = () => readFileSync(join(s.folder, "specs/vouchers.md"), "utf8");
+  await begin("Vouchers");
+  await typeAtEndOf("The web shop only", " No tills.");
+  await s.editor.withFilesStalled(async () => {
+    await page.keyboard.press("Control+s");
+    await expect(page.locator(".statusbar")).toContainText("Writing into file");
+    await page.keyboard.insertText(" No phones.");
+  });
+  await expect(page.locator(".statusbar")).not.toContainText("Writing into file");
+
+  replies({ sections: { Expiry: "Five years." } });
+  await s.button("Ask me more").click();
+  await expect(heading()).toHaveText("Round 2");
+  expect(s.box.model.requests.at(-1).prompt).toContain("No tills. No phones.");
+  expect(onDisk()).not.toContain("No phones.");
+  await specLine("Five years.").click();
+  await page.keyboard.press("Control+s");
+  await expect.poll(onDisk).toMatch(/No tills\. No phones\..*Five years\./s);
 });
 
 test("the panel says what it waits for, takes the answer, and sends the draft only when asked", async () => {

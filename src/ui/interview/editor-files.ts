@@ -4,6 +4,7 @@ import type { Files } from "../../model/interview";
 import { Problem } from "../../model/problem";
 import { diskFiles } from "../../process/disk-files";
 import { canonicalFile } from "../../process/paths";
+import { isUnsaved } from "../unsaved";
 
 const attempts = 5;
 
@@ -45,23 +46,21 @@ export const editorFiles: Files = {
 
   async read(path) {
     const document = await documentOf(path);
-    return document?.isDirty ? document.getText() : diskFiles.read(path);
+    return document && isUnsaved(document) ? document.getText() : diskFiles.read(path);
   },
 
   async edit(path, change) {
     for (let attempt = 0; attempt < attempts; attempt++) {
       const document = await documentOf(path);
-      const onDisk = await diskFiles.read(path);
-      const unsaved = document?.isDirty;
-      const before = document?.getText();
+      if (!document) return diskFiles.edit(path, change);
+      const { version } = document;
+      const before = document.getText();
+      // Asked before the disk is read, since a save may end during that read.
+      const unsaved = isUnsaved(document);
       // A saved document that differs from the disk has not been reloaded yet.
-      if (
-        !document ||
-        before === undefined ||
-        (!unsaved && before !== onDisk?.replace(/^\uFEFF/, ""))
-      ) {
-        return diskFiles.edit(path, change);
-      }
+      const outdated = !unsaved && before !== (await diskFiles.read(path))?.replace(/^\uFEFF/, "");
+      if (document.version !== version) continue;
+      if (outdated) return diskFiles.edit(path, change);
       const after = change(before);
       if (after === before) return;
       // The editor refuses an edit if a key was pressed since the text was read.

@@ -9,6 +9,7 @@ import { resolveDirectory } from "../folders";
 import type { Panels } from "../panel/panels";
 import { copyOffer, report, withStatus } from "../report";
 import type { StartWork } from "../start/start-work";
+import { isUnsaved } from "../unsaved";
 import { documentOf } from "./editor-files";
 import { looksLikeSpec, registerLenses } from "./lenses";
 import { ideaKey, pickInterview } from "./start-picker";
@@ -102,7 +103,7 @@ export function interviewCommands(core: Core, panels: Panels, startWork: StartWo
       if (!(uri instanceof vscode.Uri)) return cancelled;
       // The agent reads the file from disk.
       const document = await documentOf(uri.fsPath);
-      if (document?.isDirty && !(await document.save())) return cancelled;
+      if (document && isUnsaved(document) && !(await document.save())) return cancelled;
       return startWork.interactive(`Implement the spec in ${uri.fsPath}.`);
     },
   };

@@ -13,6 +13,7 @@ import { openWindow } from "../folders";
 import { confirm, withStatus } from "../report";
 import type { SessionCommand } from "../session-commands";
 import { noIcons } from "../text";
+import { isUnsaved } from "../unsaved";
 import type { Subject } from "../workbase/item-picker";
 import type { Reviews } from "./reviews";
 
@@ -121,7 +122,7 @@ export function changeCommands(core: Core, reviews: Reviews): Record<string, Ses
     const worktree = await worktreeOf(sessionId);
     const { folder, branch } = worktree;
     const unsaved = vscode.workspace.textDocuments.find(
-      ({ isDirty, fileName }) => isDirty && isWithin(folder, fileName),
+      (document) => isUnsaved(document) && isWithin(folder, document.fileName),
     );
     if (unsaved) throw blocked(`${unsaved.fileName} has unsaved changes. Save or close it first.`);
     const { uncommitted, ignored } = await worktrees.looseWork(worktree);
