@@ -27,7 +27,9 @@ export async function openWorkbench(page, url) {
       if (await quickInput.isVisible()) await quickInput.press("Escape", { timeout: 1000 });
       await page.locator(".command-center-center").click({ timeout: 3000 });
       await quickInput.fill(text, { timeout: 3000 });
-      await row.click({ timeout: 3000 });
+      await row.waitFor({ timeout: 3000 });
+      // A click that lands and then runs out of time would be made twice.
+      await row.click({ timeout: 10_000 });
     }, `Quick Open offers "${text}"`).toPass({ timeout: 30_000 });
   }
 
@@ -96,12 +98,16 @@ export async function openWorkbench(page, url) {
     async commentOn(text, comment) {
       // The editor offers the button on a move of the mouse, once it knows the commentable lines.
       const plus = page.locator(".editor.modified .comment-range-glyph.line-hover");
+      const form = page.locator(".review-widget .comment-form .monaco-editor");
       await expect(async () => {
+        // A click can land and still run out of time.
+        if (await form.isVisible()) return;
         await page.mouse.move(0, 0);
         await codeLine(text).hover({ position: { x: 20, y: 5 } });
-        await plus.click({ timeout: 1000 });
+        await plus.waitFor({ timeout: 1000 });
+        await plus.click({ timeout: 5000 });
       }).toPass({ timeout: 20_000 });
-      await page.locator(".review-widget .comment-form .monaco-editor").click();
+      await form.click();
       await page.keyboard.type(comment);
       await commentButton("Add Comment").click();
       await expect(page.locator(".review-comment:visible")).toContainText(comment);
