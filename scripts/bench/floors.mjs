@@ -6,7 +6,7 @@ import { projectRoot } from "../tools/command.mjs";
 import { excess, medians, ratio } from "./figures.mjs";
 import { activate, connectHost } from "./host.mjs";
 import { atRest, rawLaunch } from "./launch.mjs";
-import { echo, importSession, openEmpty, untilTyped } from "./panel.mjs";
+import { importSession, openEmpty, untilTyped } from "./panel.mjs";
 
 async function activation(stage) {
   const timed = (id) =>
@@ -47,48 +47,65 @@ async function plainLaunch(stage) {
   return ratio("Floor: the raw calls from the host, with agent and model read", checked, raw, 1.5);
 }
 
+const built = (ending) => readFileSync(join(projectRoot, `dist/webview/main.${ending}`), "utf8");
+
+/** The styles of our page, and the HTML that it has made of a session. */
+async function copyOfPage(stage, command, sessionId) {
+  await importSession(stage, sessionId, 20);
+  await stage.rest();
+  await stage.run(command, { sessionId });
+  await stage.seen("MARK-last");
+  const body = await stage.panel().locator("body").innerHTML();
+  await stage.run("workbench.action.closeAuxiliaryBar");
+  return { style: `<style>${built("css")}</style>`, body };
+}
+
 async function panel(stage) {
-  const [script, style] = ["js", "css"].map((ending) =>
-    readFileSync(join(projectRoot, `dist/webview/main.${ending}`), "utf8"),
-  );
-  const unrun = `<style>${style}</style><script type="text/plain">${script}</script>`;
-  const { carrying, empty } = await medians(5, {
+  const { style, body } = await copyOfPage(stage, "agency.openSession", "ses_floorTab");
+  const unrun = `${style}<script type="text/plain">${built("js")}</script>`;
+  const { carrying, showing, empty } = await medians(7, {
     carrying: untilTyped(stage, () => openEmpty(stage, unrun)),
+    showing: untilTyped(stage, () => openEmpty(stage, unrun + body)),
     empty: untilTyped(stage, () => openEmpty(stage)),
   });
-  return ratio(
-    "Floor: a webview that carries our script, and does not run it",
-    carrying,
-    empty,
-    1.5,
-  );
+  return [
+    ratio("Floor: a webview that carries our script, and does not run it", carrying, empty, 1.5),
+    ratio("The same, with the session as ready-made HTML", showing, empty, 1.5),
+  ];
 }
 
 async function dockedSwitch(stage) {
-  const sessionID = "ses_floor";
-  await importSession(stage, sessionID, 20);
-  const { empty, switched } = await medians(5, {
+  const sessionID = "ses_floorDocked";
+  const { style, body } = await copyOfPage(stage, "agency.openInSideBar", sessionID);
+  const replace = "<script>onmessage = ({ data }) => (document.body.innerHTML = data)</script>";
+  const { empty, switched } = await medians(7, {
     async empty() {
       await stage.rest();
-      const { began } = await openEmpty(stage, echo);
+      const { began } = await openEmpty(stage);
       return (await stage.seen("MARK-last")) - began;
     },
     async switched() {
-      await sleep(700);
-      const began = await stage.inHost(async (_, sessionID) => {
-        const began = Date.now();
-        await globalThis.benchClient.message.list({ sessionID });
-        void globalThis.benchPanel.webview.postMessage("MARK-read ");
-        return began;
-      }, sessionID);
+      await stage.rest();
+      await openEmpty(stage, style + replace + body);
+      await sleep(1200);
+      const began = await stage.inHost(
+        async (_, { sessionID, html }) => {
+          const began = Date.now();
+          await globalThis.benchClient.message.list({ sessionID });
+          void globalThis.benchPanel.webview.postMessage(html);
+          return began;
+        },
+        { sessionID, html: body.replace("MARK-last", "MARK-read") },
+      );
       return (await stage.seen("MARK-read")) - began;
     },
   });
-  return ratio("Floor: read 20 messages, and draw one word in an open page", switched, empty, 0.3);
+  const what = "Floor: read 20 messages, and put ready-made HTML in an open page";
+  return ratio(what, switched, empty, 0.3);
 }
 
 export async function floors(stage) {
   const first = await activation(stage);
   await connectHost(stage);
-  return [first, await plainLaunch(stage), await panel(stage), await dockedSwitch(stage)];
+  return [first, await plainLaunch(stage), ...(await panel(stage)), await dockedSwitch(stage)];
 }

@@ -27,7 +27,7 @@ async function countMessages(stage) {
       const text = JSON.stringify(data);
       counts.bytes += text.length;
       if (text.includes("lastword")) globalThis.benchSaw("the last word", Date.now());
-      if (data.event?.event?.type === "chat.rows") counts.redraws++;
+      if (data.events?.some(({ event }) => event?.type === "chat.rows")) counts.redraws++;
     });
   });
   return () => body.evaluate(() => globalThis.benchCounts);

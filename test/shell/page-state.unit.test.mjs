@@ -28,7 +28,7 @@ function openPage(draft) {
   }));
   const switcher = new SessionSwitcher(new HostConnection(), features);
   const post = (data) => listeners.message({ data });
-  const receive = (event) => post({ type: "event", event });
+  const receive = (event) => post({ type: "events", events: [event] });
   receive(show("s", draft));
   const edit = (edit) => receive({ type: "draft", edit });
   return { requests, post, receive, edit, session: () => switcher.current.value };

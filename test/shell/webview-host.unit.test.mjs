@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod/mini";
 import { Emitter } from "../../src/base/emitter";
 import { chatRequests } from "../../src/features/chat/messages";
@@ -47,7 +47,9 @@ function openWebview(loadContent, visibilityEvent = "onDidChangeViewState") {
   return {
     host,
     container,
-    events: (type) => posted.flatMap(({ event }) => (event?.type === type ? [event] : [])),
+    posted,
+    events: (type) => posted.flatMap(({ events = [] }) => events.filter((it) => it.type === type)),
+    draw: () => messages.fire({ type: "drawn" }),
     load: (blank) => messages.fire({ type: "loaded", blank }),
     close: () => disposal.fire(),
     setVisible(visible) {
@@ -84,7 +86,6 @@ describe.each(Object.entries(containers))("the host of %s", (_, visibilityEvent)
     const page = open();
     expect(await page.callsSoFar()).toEqual(["start"]);
     page.load(false);
-    await page.host.loaded;
     page.load(true);
     expect(await page.callsSoFar()).toEqual(["start", "resend"]);
     page.setVisible(false);
@@ -102,8 +103,37 @@ describe.each(Object.entries(containers))("the host of %s", (_, visibilityEvent)
     page.load(true);
     page.close();
     ready.resolve();
-    await page.host.loaded;
+    await new Promise(setImmediate);
     expect(page.calls).toEqual([]);
+  });
+
+  test("sends events that are posted together as one message, before what follows them", async () => {
+    const page = open();
+    await page.callsSoFar();
+    for (const event of [1, 2]) page.host.post(event);
+    await Promise.resolve();
+    page.host.post(3);
+    void page.host.untilDrawn();
+    expect(page.posted.slice(1)).toEqual([
+      { type: "events", events: [1, 2] },
+      { type: "events", events: [3] },
+      { type: "tellWhenDrawn" },
+    ]);
+  });
+
+  test("waits for the page to draw, but not for one that never does", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    const [page, went] = [open(), []];
+    void page.host.untilDrawn().then(() => went.push("drawn"));
+    await vi.advanceTimersByTimeAsync(900);
+    expect(went).toEqual([]);
+    page.draw();
+    await vi.advanceTimersByTimeAsync(0);
+    expect([went, vi.getTimerCount()]).toEqual([["drawn"], 0]);
+    void page.host.untilDrawn().then(() => went.push("gave up"));
+    await vi.advanceTimersByTimeAsync(1000);
+    expect(went).toEqual(["drawn", "gave up"]);
   });
 
   test("answers a request with its handler's value or error", async () => {
@@ -213,7 +243,7 @@ describe("a session panel", () => {
     const present = () => ({ data: () => ({ mine: 1 }), subscriptions: [{ dispose }] });
     const page = openPanel({ requests: {}, handlers: {}, present });
     page.load(true);
-    await page.host.loaded;
+    await page.request("unknown");
     expect(page.events("data").map(({ data }) => data.mine)).toEqual([1, 1]);
     page.close();
     expect(dispose).toHaveBeenCalledOnce();

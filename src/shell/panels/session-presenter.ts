@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Disposable } from "../../base/emitter";
 import { messageOf } from "../../base/problem";
 import { throttle } from "../../base/throttle";
@@ -18,8 +17,6 @@ export type PresenterServices = Pick<
 >;
 
 const frame = 30;
-/** About how long an open page takes to draw another session. */
-const firstPaint = 50;
 const retryPauses = [1000, 3000, 10_000, 30_000];
 
 /** Keeps a page up to date with one subject. It sends the data of all parts, when any has changed. */
@@ -106,8 +103,9 @@ export class SessionPresenter {
       this.failure = undefined;
       this.missing = false;
       this.push();
+      if (this.disposed) return;
       // Tracking reads the whole history for the cards, which would slow the page's first paint.
-      await Promise.all([this.host.loaded, sleep(firstPaint)]);
+      await this.host.untilDrawn();
       if (this.disposed) return;
       await Promise.all([
         store.get(sessionId) && connection.track(sessionId),

@@ -30,10 +30,14 @@ export interface WebviewContent {
   stop(): void;
 }
 
+/** A page in a minimized window draws nothing. */
+const longestDrawing = 1000;
+
 /** Runs a page in an editor tab or a docked view: loads it, sends it events and answers its requests. */
 export class WebviewHost<Event> {
   private readonly content: Promise<WebviewContent>;
-  private readonly firstLoad = Promise.withResolvers<void>();
+  private readonly unsent: Event[] = [];
+  private onDrawn?: () => void;
   /** The content, from its `start` until its `stop`. */
   private started?: WebviewContent;
   private disposed = false;
@@ -47,9 +51,6 @@ export class WebviewHost<Event> {
   readonly onDidUse = this.uses.event;
   /** The user has turned from the page to the editor, as for the Command Palette. */
   readonly onDidLeave = this.leaves.event;
-
-  /** Resolves once the first page has loaded, and has drawn what it was sent until then. */
-  readonly loaded = this.firstLoad.promise;
 
   constructor(
     private readonly container: vscode.WebviewPanel | vscode.WebviewView,
@@ -75,9 +76,22 @@ export class WebviewHost<Event> {
     void this.content.then((content) => !this.disposed && container.visible && this.start(content));
   }
 
-  /** Does nothing while the content is stopped. */
+  /** Events that are posted together are drawn together. Does nothing while the content is stopped. */
   post(event: Event): void {
-    if (this.started) this.send({ type: "event", event });
+    if (this.started && this.unsent.push(event) === 1) queueMicrotask(() => this.sendEvents());
+  }
+
+  /** Resolves once the page has drawn what was posted until now, or when this is called again. */
+  untilDrawn(): Promise<void> {
+    this.onDrawn?.();
+    this.send({ type: "tellWhenDrawn" });
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, longestDrawing);
+      this.onDrawn = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
   }
 
   /** A view keeps its name, since its title bar has no room for more. */
@@ -97,7 +111,12 @@ export class WebviewHost<Event> {
     this.started = undefined;
   }
 
+  private sendEvents(): void {
+    if (this.unsent.length > 0) this.send({ type: "events", events: this.unsent.splice(0) });
+  }
+
   private send(message: ToPage<Event>): void {
+    this.sendEvents();
     if (!this.disposed) void this.container.webview.postMessage(message);
   }
 
@@ -108,9 +127,9 @@ export class WebviewHost<Event> {
     if (message.type === "keyboard") return this.keyboard.fire(message.hasKeyboard);
     if (message.type === "used") return this.uses.fire();
     if (message.type === "left") return this.leaves.fire();
+    if (message.type === "drawn") return this.onDrawn?.();
     const content = await this.content;
     if (message.type === "loaded") {
-      this.firstLoad.resolve();
       if (!this.started) this.start(content);
       else if (message.blank) content.resend();
       return;

@@ -42,7 +42,8 @@ export class HostConnection<Event> {
 
   listen(listener: Listener<Event>): void {
     addEventListener("message", ({ data }: MessageEvent<ToPage<Event>>) => {
-      if (data.type === "event") return listener.receive(data.event);
+      if (data.type === "events") return data.events.forEach((event) => listener.receive(event));
+      if (data.type === "tellWhenDrawn") return this.reportDrawing();
       const reply = this.waiting.get(data.id);
       this.waiting.delete(data.id);
       if (data.error === undefined) reply?.resolve(data.value);
@@ -53,6 +54,12 @@ export class HostConnection<Event> {
     // The pause lets the page first draw the events that the editor queued while it loaded.
     addEventListener("load", () => setTimeout(report, 50));
     this.reportUse();
+  }
+
+  /** A virtual list draws its rows in one frame, and corrects its position in the next. */
+  private reportDrawing(): void {
+    const report = (): void => this.editor.postMessage({ type: "drawn" });
+    requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(report)));
   }
 
   /** Having the keyboard is not being used: when a quick pick closes, the editor gives it to the active tab. */

@@ -20,6 +20,8 @@ export type PanelSubject = z.infer<typeof subjectSchema>;
 export const fromPageSchema = z.discriminatedUnion("type", [
   /** `blank`: the page has nothing to show, as after the editor has reloaded it. */
   z.object({ type: z.literal("loaded"), blank: z.boolean() }),
+  /** The answer to `tellWhenDrawn`. */
+  z.object({ type: z.literal("drawn") }),
   z.object({ type: z.literal("keyboard"), hasKeyboard: z.boolean() }),
   /** The first key or click since the page got the keyboard. */
   z.object({ type: z.literal("used") }),
@@ -37,7 +39,9 @@ export const fromPageSchema = z.discriminatedUnion("type", [
 export type FromPage = z.infer<typeof fromPageSchema>;
 
 export type ToPage<Event> =
-  { type: "event"; event: Event } | { type: "reply"; id: string; value?: unknown; error?: string };
+  | { type: "events"; events: readonly Event[] }
+  | { type: "reply"; id: string; value?: unknown; error?: string }
+  | { type: "tellWhenDrawn" };
 
 export interface RequestType<Params = unknown, Reply = unknown> {
   readonly kind: "action" | "query";
