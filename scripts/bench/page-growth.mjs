@@ -48,7 +48,7 @@ const shapes = {
   "one list": { line: (n) => `- Item ${n} has **bold** words, \`code\` and some more prose\n` },
 };
 
-/** The page's processor time and bytes for each word that streams into a reply of that many characters. */
+/** The page's processor time for each redraw, and its bytes for each word, in a reply of that many characters. */
 async function streamInto(stage, meter, { start = "", line }, size) {
   let [text, n] = [start, 0];
   // The words that are measured stay under the size at which a reply loses its middle.
@@ -58,7 +58,8 @@ async function streamInto(stage, meter, { start = "", line }, size) {
     .split(" ", 80);
   const { promise: midway, resolve: goOn } = Promise.withResolvers();
   // The model sends a word at a time and waits halfway. With tabs for spaces, the bulk is one word.
-  more.splice(38, 0, "halfway");
+  const halfway = 38;
+  more.splice(halfway, 0, "halfway");
   text = `${text.replaceAll(" ", "\t")}${more.join(" ")} lastword `;
   stage.box.model.script("Stream", { text, pace: 50, midway });
   const { client, sessionID } = await openNew(stage);
@@ -77,7 +78,7 @@ async function streamInto(stage, meter, { start = "", line }, size) {
   const time = (await meter()) - before;
   const { bytes, redraws } = await counts();
   await client.session.remove({ sessionID });
-  return { time: time / redraws, bytes: bytes / redraws };
+  return { time: time / redraws, bytes: bytes / (more.length - halfway) };
 }
 
 export async function streamedReply(stage) {
@@ -93,7 +94,7 @@ export async function streamedReply(stage) {
     const larger = await streamInto(stage, meter, shape, 100_000);
     const of = (key) => ({ usual: usual[key], larger: larger[key] });
     rows.push(growth(`One redraw of ${name}, 100 kB against 10: page CPU`, of("time"), "ms"));
-    rows.push(growth("The same: bytes sent to the page", of("bytes"), "B"));
+    rows.push(growth("The same: bytes sent to the page for a word", of("bytes"), "B"));
   }
   await browser.detach();
   return rows;
