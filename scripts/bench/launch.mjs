@@ -1,8 +1,10 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { addTasks } from "../../test/support/workbase.mjs";
 import { createWorkbase } from "../sandbox/workbase.mjs";
-import { atMost, medians, ratio } from "./figures.mjs";
+import { atMost, growth, medians, ratio } from "./figures.mjs";
 import { longestStall } from "./host.mjs";
+import { hostTime, untilHostRests } from "./panel.mjs";
 import { rawCalls } from "./raw-calls.mjs";
 import { eventually } from "./stage.mjs";
 
@@ -42,6 +44,7 @@ export async function plainLaunch(stage) {
 export async function agencyLaunch(stage) {
   const { box } = stage;
   const { root } = await createWorkbase(box);
+  const directory = join(root, "tasks/fix-copy");
   await box.run("agency", ["work", "prepare", "tasks/fix-copy"], { cwd: root });
   await stage.openFolder(root);
   await stage.openSidebar();
@@ -64,16 +67,13 @@ export async function agencyLaunch(stage) {
   }
   async function inTerminal(status) {
     const took = await untilAdmitted(status, () =>
-      stage.inHost(
-        async ({ vscode }, cwd) => {
-          const terminal = vscode.window.createTerminal({ cwd });
-          await terminal.processId;
-          await new Promise((resolve) => setTimeout(resolve, 1000));
-          terminal.sendText("agency work . --auto --agent opencode");
-          return Date.now();
-        },
-        join(root, "tasks/fix-copy"),
-      ),
+      stage.inHost(async ({ vscode }, cwd) => {
+        const terminal = vscode.window.createTerminal({ cwd });
+        await terminal.processId;
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+        terminal.sendText("agency work . --auto --agent opencode");
+        return Date.now();
+      }, directory),
     );
     await stage.run("workbench.action.terminal.killAll");
     return took;
@@ -88,12 +88,16 @@ export async function agencyLaunch(stage) {
       await page.keyboard.press("Enter");
       return began;
     });
-  /** With the plan in hand, an open task must still be marked. This session is given no identity. */
+  const client = await box.client();
+  const ourSession = async () =>
+    (await client.session.list({ directory })).data.find(({ metadata }) => metadata?.agency);
+  /** With the plan in hand, an open task must still be marked, and its session needs the identity. */
   const least = () =>
     untilAdmitted("open", async () => {
+      const { identity } = (await ourSession()).metadata.agency;
       const began = Date.now();
       await box.run("agency", ["task", "status", "fix-copy", "working"], { cwd: root });
-      await rawCalls(box, join(root, "tasks/fix-copy"));
+      await rawCalls(box, directory, identity);
       return began;
     });
   const times = await medians(3, {
@@ -104,11 +108,26 @@ export async function agencyLaunch(stage) {
     workingBaseline: () => inTerminal("working"),
   });
 
-  const stall = await longestStall(stage, async () => {
-    await addTasks(box, root, 500);
-    await stage.row(/^bulk-001,/).waitFor({ state: "attached", timeout: 60_000 });
-    await stage.run("agency.refresh");
-  });
+  const { id: sessionID } = await ourSession();
+  async function withTasks(count) {
+    const stall = await longestStall(stage, async () => {
+      await addTasks(box, root, count);
+      await stage.run("agency.refresh");
+      await stage.row(/^bulk-001,/).waitFor({ state: "attached", timeout: 60_000 });
+      await untilHostRests(stage);
+    });
+    const { time } = await medians(15, {
+      async time(round) {
+        const before = await hostTime(stage);
+        await client.session.update({ sessionID, title: `Title ${round}` });
+        await sleep(400);
+        return (await hostTime(stage)) - before;
+      },
+    });
+    return { stall, time };
+  }
+  await atRest(stage);
+  const [few, many] = [await withTasks(50), await withTasks(500)];
   await stage.openFolder(stage.folder);
   await stage.driven();
   return [
@@ -120,11 +139,16 @@ export async function agencyLaunch(stage) {
     ),
     ratio("Agency task, working: the same", times.working, times.workingBaseline, 0.35),
     ratio(
-      "Floor, open: marking the task, and the raw calls",
+      "Floor, open: marking the task, and the raw calls with its identity",
       times.openFloor,
       times.openBaseline,
       0.5,
     ),
-    atMost("Longest host stall while 500 tasks are read and drawn", stall, 100, "ms"),
+    atMost("Longest host stall while 500 tasks are read and drawn", many.stall, 100, "ms"),
+    growth(
+      "One change of a session in the Workbase view, 500 tasks against 50: host CPU",
+      { usual: few.time, larger: many.time },
+      "ms",
+    ),
   ];
 }

@@ -132,8 +132,10 @@ export class AgencyCli {
     signal?: AbortSignal,
   ): Promise<T> {
     const output = await this.run(root, [...args, "--json"], [], signal);
-    const envelope = parseJson(output.stdout, envelopeSchema);
-    // For 500 tasks an answer has megabytes, and parsing and validating it in one go would stall the host.
+    // For 500 tasks an answer has megabytes. To decode, parse and validate it in one go would stall the host.
+    const { stdout } = output;
+    await setImmediate();
+    const envelope = parseJson(stdout, envelopeSchema);
     await setImmediate();
     const result = envelope?.ok ? schema.safeParse(envelope.result) : undefined;
     if (result?.success) return result.data;

@@ -34,6 +34,8 @@ interface Row {
    */
   readonly appearance: Omit<vscode.TreeItem, "command">;
   readonly children: Node[];
+  /** All that the row was drawn from. Absent if it has sessions, which change with every event. */
+  readonly basis?: readonly unknown[];
 }
 
 /** The Workbase view: epics, tasks and phases, each with its sessions. */
@@ -109,8 +111,9 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
     if (print(before.roots) !== print(this.roots)) return this.redraws.redrawAll();
     const stale = [...this.rows].flatMap(([id, row]) => {
       const old = before.rows.get(id);
-      const looksSame = JSON.stringify(old?.appearance) === JSON.stringify(row.appearance);
-      return !old || (looksSame && print(old.children) === print(row.children)) ? [] : [row.node];
+      if (!old || old === row) return [];
+      const looksSame = JSON.stringify(old.appearance) === JSON.stringify(row.appearance);
+      return looksSame && print(old.children) === print(row.children) ? [] : [row.node];
     });
     this.redraws.redraw(stale);
   }
@@ -158,25 +161,25 @@ export class WorkbaseTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
     const drawItem = (item: WorkItem): Node => {
       // The editor keeps a row collapsed when it gets its first child, unless it is a new row.
       const id = `${model.workbase.root} ${item.id}${members.has(item.id) ? "/" : ""}`;
-      const known = old.get(id)?.node;
-      const node = known instanceof ItemNode ? known : new ItemNode(id, model, item);
+      const known = old.get(id);
+      const node = known?.node instanceof ItemNode ? known.node : new ItemNode(id, model, item);
       node.item = item;
       const children = [
         ...(sessions.get(item.directory) ?? []).map(drawSession),
         ...(members.get(item.id) ?? []).map(drawItem),
       ];
+      const [own, note] = [within(item), itemNotes.of(model, item)];
+      const basis = own.length === 0 ? [item, model.available, JSON.stringify(note)] : undefined;
+      if (known && basis?.every((it, index) => it === known.basis?.[index])) {
+        this.rows.set(id, known);
+        return node;
+      }
       const appearance = {
-        ...rowOf(
-          model,
-          item,
-          connected ? within(item) : [],
-          troublesIn(item),
-          itemNotes.of(model, item),
-        ),
+        ...rowOf(model, item, connected ? own : [], troublesIn(item), note),
         collapsibleState:
           children.length === 0 ? None : item.unit || item.finished ? Collapsed : Expanded,
       };
-      this.rows.set(id, { node, appearance, children });
+      this.rows.set(id, { node, appearance, children, basis });
       return node;
     };
     return (members.get(undefined) ?? [])
