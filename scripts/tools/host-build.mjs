@@ -27,6 +27,8 @@ function fileOf(id, graph) {
   const path = projectPath(id);
   if (/opencode\/v1\/|@opencode-ai\//.test(path)) return "v1";
   if (/opencode\/v2\/|@opencode\//.test(path)) return "v2";
+  if (/node_modules\/diff\/|\/(merge-lines|join-changes|opencode\/patch)\.ts$/.test(path))
+    return "diff";
   if (/^src\/(base|platform\/(opencode|process))\//.test(path)) return "base";
   if (needsMarkdown(id, graph)) return "markdown";
   return /^src\/features\/([\w-]+)\//.exec(path)?.[1] ?? "shared";

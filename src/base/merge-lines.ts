@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { linesOf } from "./lines";
 
 /** The base's lines from `start` up to `end` are replaced by `lines`. */
 interface Hunk {
@@ -9,10 +10,6 @@ interface Hunk {
 
 /** Texts that differ in more lines than this are not merged, since the cost is quadratic in that number. */
 const mostChangedLines = 4000;
-
-export function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
 
 function hunksOf(base: string[], changed: string[]): Hunk[] | undefined {
   const parts = diffArrays(base, changed, { maxEditLength: mostChangedLines });

@@ -63,6 +63,12 @@ test("activation loads neither the webview host nor the schemas of its messages"
   );
 });
 
+test("activation loads neither the code that makes a worktree nor the diff library", async () => {
+  const paths = [...(await runAtActivation()).keys()];
+  expect(paths).toContain("src/platform/git/worktrees.ts");
+  expect(paths.filter((path) => /^diff$|git\/(add-worktree|furnish)/.test(path))).toEqual([]);
+});
+
 test("activation runs nothing of a feature but its register.ts and the few lines that it needs", async () => {
   const sizes = await runAtActivation();
   const ofFeatures = [...sizes.keys()].filter((path) => path.startsWith("src/features/"));

@@ -1,4 +1,4 @@
-import type { WorktreeOptions } from "../../platform/git/worktrees";
+import type { WorktreeOptions } from "../../platform/git/add-worktree";
 import type { Attachment } from "../../platform/opencode/data/backend";
 import type { Candidate } from "../../platform/opencode/data/session";
 

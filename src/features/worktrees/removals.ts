@@ -16,7 +16,8 @@ import {
   type RemovalPlan,
 } from "../../platform/git/remove-worktree";
 import { restoreWorktree, resumeRestore } from "../../platform/git/restore-worktree";
-import { withWorktreesLock, worktreeAt, type Worktree } from "../../platform/git/worktrees";
+import { withWorktreesLock } from "../../platform/git/add-worktree";
+import { worktreeAt, type Worktree } from "../../platform/git/worktrees";
 import { describeGone } from "../../sessions/gone-worktrees";
 import type { Interruption } from "../../sessions/interruption";
 import type { SessionServices } from "../../sessions/services";

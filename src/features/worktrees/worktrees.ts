@@ -12,11 +12,9 @@ import { branchOf, listBranches } from "../../platform/git/starting-point";
 import {
   addWorktree,
   discardWorktree,
-  repositoryRoot,
-  worktreeAt,
-  type Worktree,
   type WorktreeOptions,
-} from "../../platform/git/worktrees";
+} from "../../platform/git/add-worktree";
+import { repositoryRoot, worktreeAt, type Worktree } from "../../platform/git/worktrees";
 import type { OpenCodeConnection } from "../../platform/opencode/data/backend";
 import { unlessMissing } from "../../platform/opencode/data/service-error";
 import type { WorktreeSetup } from "./setup";

@@ -13,7 +13,8 @@ import { listPaths } from "./list-paths";
 import { ignoredPaths, uncommittedPaths } from "./loose-work";
 import { checkNestedRepositories } from "./nested-repositories";
 import { carrierCommit, workingFiles } from "./working-files";
-import { unusedFolderAndBranch, type Worktree } from "./worktrees";
+import { unusedFolderAndBranch } from "./add-worktree";
+import type { Worktree } from "./worktrees";
 import { unfinishedIn } from "./branches";
 import { isAncestor } from "./merge-trees";
 

@@ -9,7 +9,7 @@ import type { Backend } from "./data/backend";
 import { howToInstall, type Installation } from "./installation";
 import type { Source, Unavailable } from "./source";
 import type { V1Notes } from "./v1/notes";
-import { OwnServer } from "./v1/server";
+import type { OwnServer } from "./v1/server";
 import { discoverService, registrationPath, startService } from "./v2/service";
 
 export interface LocalOptions {
@@ -72,6 +72,7 @@ export class LocalSource implements Source {
     const [{ path, version }, folders] = await Promise.all([installation.program(), morePath()]);
     const env = appendToPath(environment(), folders);
     if (generationOf(version) === 2) return startService(path, env);
+    const { OwnServer } = await import("./v1/server");
     const start = () => OwnServer.start(path, env, media);
     // If two servers open their shared database at the same moment, one of them can exit at once.
     const server = await start().catch(async (error: unknown) => {

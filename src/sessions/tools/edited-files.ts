@@ -1,7 +1,7 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../base/files/paths";
 import { joinPresent, plural } from "../../base/format";
-import { linesOf } from "../../base/merge-lines";
+import { linesOf } from "../../base/lines";
 import type { ToolPart } from "../../platform/opencode/data/message";
 import { editsIn, fileOf, stringAt } from "../../platform/opencode/data/tool-call";
 import { patchHeaders } from "../tool-effects";

@@ -1,8 +1,4 @@
-import { readFile } from "node:fs/promises";
-import { basename, resolve } from "node:path";
-import { applyPatch } from "diff";
 import * as vscode from "vscode";
-import type { Edit } from "../../platform/opencode/data/request";
 import { besidePanel } from "./columns";
 
 const scheme = "agency";
@@ -21,15 +17,6 @@ export class Documents implements vscode.Disposable {
 
   async showText(name: string, text: string): Promise<void> {
     await vscode.window.showTextDocument(this.uriFor(name, text), { viewColumn: besidePanel() });
-  }
-
-  /** Shows the file as it is beside the file as it would be, or the patch if it no longer applies. */
-  async showEdit(directory: string, { file, patch }: Edit): Promise<void> {
-    const name = basename(file);
-    const before = await readFile(resolve(directory, file), "utf8").catch(() => "");
-    const after = patched(before, patch);
-    if (after === false) return this.showText(`${name}.diff`, patch);
-    await this.showDiff(name, "proposed edit", { before, after });
   }
 
   async showDiff(
@@ -51,13 +38,5 @@ export class Documents implements vscode.Disposable {
     const query = crypto.randomUUID();
     this.contents.set(query, text);
     return vscode.Uri.from({ scheme, path: `/${name}`, query });
-  }
-}
-
-function patched(text: string, patch: string): string | false {
-  try {
-    return applyPatch(text, patch);
-  } catch {
-    return false;
   }
 }

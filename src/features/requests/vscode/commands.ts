@@ -10,6 +10,7 @@ import { TreeNode } from "../../../shell/tasks-tree/nodes";
 import { subjectOf } from "../permission-subject";
 import type { Replies } from "../replies";
 import { pickAnswer, pickPermission, pickRequest } from "./request-picker";
+import { showEdit } from "./show-edit";
 
 type Context = Pick<SessionServices, "store" | "summaries" | "drafts"> &
   Pick<Shell, "panels" | "documents"> & { readonly replies: Replies };
@@ -39,7 +40,7 @@ async function answer(context: Context, node: unknown): Promise<Result> {
   panels.open({ sessionId: store.rootId(request.sessionId) });
   const [edit] = picked === "diff" && request.kind === "permission" ? request.edits : [];
   const asker = store.get(request.sessionId)?.session;
-  if (edit && asker) await documents.showEdit(asker.directory, edit);
+  if (edit && asker) await showEdit(documents, asker.directory, edit);
   return { status: "done" };
 }
 

@@ -6,6 +6,7 @@ import type { Shell } from "../../../shell/shell";
 import { requestActions, type RequestsMessages } from "../messages";
 import type { Replies } from "../replies";
 import { detailsOf } from "../request-details";
+import { showEdit } from "./show-edit";
 
 type Services = Pick<SessionServices, "store" | "summaries" | "drafts"> &
   Pick<Shell, "documents"> & { readonly replies: Replies };
@@ -34,7 +35,7 @@ export function requestsPart(services: Services): PanelPart<RequestsMessages> {
         if (request?.kind !== "permission") return;
         const edit = request.edits.find((it) => it.file === file);
         const asker = store.get(request.sessionId)?.session;
-        return edit && asker && documents.showEdit(asker.directory, edit);
+        return edit && asker && showEdit(documents, asker.directory, edit);
       },
     },
     present({ sessionId }) {

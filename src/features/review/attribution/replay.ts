@@ -1,7 +1,7 @@
 // An editing tool's input says exactly what the tool changed. Replaying that input separates the
 // tool's change from anything else that happened to the same file between two snapshots.
 import { applyPatch, parsePatch, reversePatch } from "diff";
-import { linesOf } from "../../../base/merge-lines";
+import { linesOf } from "../../../base/lines";
 import type { ToolPart } from "../../../platform/opencode/data/message";
 import { stringAt } from "../../../platform/opencode/data/tool-call";
 

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { linesOf } from "../../../base/merge-lines";
+import { linesOf } from "../../../base/lines";
 import type { RecordedChange } from "./file-change";
 
 /** One change from the start of `first` to the end of `last`, unless they cancel out. */

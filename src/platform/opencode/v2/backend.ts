@@ -13,7 +13,6 @@ import type { Backend, Input, Page, Unsupported } from "../data/backend";
 import { unlessMissing } from "../data/service-error";
 import type { Session } from "../data/session";
 import { metadataKey } from "../metadata";
-import { textsOf } from "../patch";
 import { staleEventsFor, translateOrFallBack } from "../tolerance";
 import { agentNote, ownFiles } from "./agent-note";
 import { at, call, callWhenLoaded } from "./call";
@@ -194,6 +193,7 @@ export function createV2Backend(
       const [{ project }, files] = await call("read the changes", (o) =>
         Promise.all([client.location.get(at(directory), o), sessions.diff(range, o)]),
       );
+      const { textsOf } = await import("../patch");
       const changes = files.map(({ file, patch, status, additions, deletions }) => ({
         path: resolve(project.directory, file),
         status,
