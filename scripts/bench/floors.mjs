@@ -15,7 +15,7 @@ async function activation(stage) {
       await vscode.extensions.getExtension(id).activate();
       return performance.now() - began;
     }, id);
-  const { empty, bare } = await medians(3, {
+  const { empty, bare, compiled } = await medians(3, {
     async empty() {
       await stage.reload();
       await stage.driven();
@@ -23,9 +23,21 @@ async function activation(stage) {
       return timed("bench.empty");
     },
     bare: () => timed("bench.bare"),
+    compiled: () =>
+      stage.inHost(
+        ({ require }, path) => {
+          const began = performance.now();
+          require("node:vm").compileFunction(require("node:fs").readFileSync(path, "utf8"));
+          return performance.now() - began;
+        },
+        join(projectRoot, "dist/extension.js"),
+      ),
   });
   await activate(stage);
-  return excess("Floor: an extension that only registers as much as ours", bare, empty, 15);
+  return [
+    excess("Floor: an extension that only registers as much as ours", bare, empty, 15),
+    excess("The same, and compiling our file without running it", bare + compiled, empty, 15),
+  ];
 }
 
 async function plainLaunch(stage) {
@@ -107,5 +119,5 @@ async function dockedSwitch(stage) {
 export async function floors(stage) {
   const first = await activation(stage);
   await connectHost(stage);
-  return [first, await plainLaunch(stage), ...(await panel(stage)), await dockedSwitch(stage)];
+  return [...first, await plainLaunch(stage), ...(await panel(stage)), await dockedSwitch(stage)];
 }

@@ -1,11 +1,12 @@
 // What the repository remembers of a worktree that is gone. Every window reads it from there.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { isWithin, onDriveOf } from "../../base/files/paths";
 import { parseJson } from "../../base/json";
 import type { Git } from "./git";
+import { readGitFile } from "./git-folders";
 import { ourIdentity } from "./working-files";
 
 const objectId = z.string().check(z.regex(/^[0-9a-f]+$/));
@@ -92,17 +93,9 @@ async function withCurrentFates(git: Git, records: SavedRecord[]): Promise<Saved
   return records.map((it) => (lost.has(it) ? { ...it, how: "discarded" } : it));
 }
 
-function textOf(...path: string[]): string {
-  try {
-    return readFileSync(join(...path), "utf8").trim();
-  } catch {
-    return "";
-  }
-}
-
 /** Whether Git can work in the folder. A removal that was cut short can leave some files behind. */
 export function isCheckout(folder: string): boolean {
-  const pointer = /^gitdir: (.+)/.exec(textOf(folder, ".git"))?.[1];
+  const pointer = /^gitdir: (.+)/.exec(readGitFile(folder, ".git"))?.[1];
   return existsSync(join(onDriveOf(folder, resolve(folder, pointer ?? ".git")), "HEAD"));
 }
 
@@ -113,9 +106,9 @@ export async function listedWorktrees({ folder: common }: Git) {
     const gitFolder = join(common, "worktrees", name);
     return {
       gitFolder,
-      folder: dirname(onDriveOf(common, resolve(gitFolder, textOf(gitFolder, "gitdir")))),
-      branch: /^ref: refs\/heads\/(.+)/.exec(textOf(gitFolder, "HEAD"))?.[1],
-      base: textOf(gitFolder, "agency-base"),
+      folder: dirname(onDriveOf(common, resolve(gitFolder, readGitFile(gitFolder, "gitdir")))),
+      branch: /^ref: refs\/heads\/(.+)/.exec(readGitFile(gitFolder, "HEAD"))?.[1],
+      base: readGitFile(gitFolder, "agency-base"),
     };
   });
 }
