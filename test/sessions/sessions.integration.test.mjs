@@ -274,7 +274,8 @@ test("a transcript that was streamed equals one that is read, and attaching half
   const window = await s.open({ files: { "a.txt": "one\n" } });
   const { sessionId: id } = await window.launch({ promptless: true });
   const rows = ({ store }) => rowsOf(store.get(id).transcript, []);
-  await window.transcripts.hold(id).load();
+  const shown = window.transcripts.hold(id);
+  await shown.load();
   const rest = Promise.withResolvers();
   const words = Array.from({ length: 40 }, (_, n) => `w${n}`).join(" ");
   s.script(
@@ -284,6 +285,11 @@ test("a transcript that was streamed equals one that is read, and attaching half
   );
   await window.outbox.sendText({ sessionId: id, text: "stream it" });
   await expect.poll(() => rows(window).at(-1)?.text).toMatch(/^w0 .* w19 $/);
+
+  // A panel that opens now, or comes back, has the start too: the window has heard it.
+  shown.dispose();
+  await window.transcripts.hold(id).load();
+  expect(rows(window).at(-1).text).toMatch(/^w0 .* w19 $/);
 
   const late = await window.another();
   await late.transcripts.hold(id).load();

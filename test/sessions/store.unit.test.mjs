@@ -98,3 +98,32 @@ test("a step that runs as another agent than the session names is what shows", (
   });
   expect(summaries.get("a")).toMatchObject({ agent: "build", pinned: "orchestrator" });
 });
+
+test("a text that streams unwatched is whole when a panel opens, but for what was not heard", () => {
+  const { store, read } = open();
+  read({ sessions: [session("a")], running: new Set(["a"]) });
+  const text = (type, text, progress = "streaming") =>
+    store.apply({
+      type,
+      sessionId: "a",
+      messageId: "m",
+      part: { kind: "text", id: "t", text, progress },
+    });
+  const opened = () => {
+    store.setTranscriptPage("a", undefined);
+    store.setTranscriptPage("a", [step("m", "build")]);
+    return store.get("a").transcript[0].parts[0]?.text;
+  };
+  const words = Array.from({ length: 200 }, (_, n) => `w${n} `);
+  text("part", "");
+  for (const word of words) text("delta", word);
+  expect(opened()).toBe(words.join(""));
+  store.setHealth({ state: "disconnected", reason: "Cut" });
+  text("delta", "later");
+  expect(opened()).toBe(`${words.join("")}… later`);
+  text("part", "All of it", "ended");
+  text("delta", "repeated");
+  expect(opened()).toBeUndefined();
+  store.apply({ type: "facts", sessionId: "a", facts: {}, running: false });
+  expect(store.get("a").streamed).toBeUndefined();
+});

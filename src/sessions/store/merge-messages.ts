@@ -84,14 +84,11 @@ export function withPart(step: AssistantMessage, part: Part): AssistantMessage {
   return { ...step, parts };
 }
 
-export function withDelta(step: AssistantMessage, delta: TextPart): AssistantMessage {
-  const index = step.parts.findIndex(({ id }) => id === delta.id);
+/** Puts in all that there is so far of a text, unless the step has its end. */
+export function withText(step: AssistantMessage, part: TextPart): AssistantMessage {
+  const index = step.parts.findIndex(({ id }) => id === part.id);
   const known = step.parts[index];
-  if (known?.kind === "tool" || known?.progress === "ended") return step;
-  // After attaching halfway, the start of the text is unknown until the part ends.
-  const part = {
-    ...delta,
-    text: (known?.progress === "streaming" ? known.text : "… ") + delta.text,
-  };
+  if (known?.kind === "tool" || known?.progress === "ended" || known?.text === part.text)
+    return step;
   return { ...step, parts: known ? step.parts.with(index, part) : [...step.parts, part] };
 }

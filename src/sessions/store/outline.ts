@@ -1,5 +1,5 @@
 // An outline is a history without its texts and tool output. Cards are made from outlines, which are
-// small enough to keep for every session that runs. Full text is kept only while a panel shows it.
+// small enough to keep for every session that runs. Finished text is kept only for a panel.
 import type { Message, ToolPart } from "../../platform/opencode/data/message";
 import { hasSpoken } from "../../platform/opencode/data/message";
 import { mainArgumentOf } from "../../platform/opencode/data/tool-call";

@@ -3,8 +3,9 @@ import type { Request } from "../../platform/opencode/data/request";
 import type { Session } from "../../platform/opencode/data/session";
 import type { SessionEvent } from "../../platform/opencode/data/session-event";
 import type { RunningShell } from "../../platform/opencode/data/shell";
-import { mergeMessages, withDelta, withPart } from "./merge-messages";
+import { mergeMessages, withPart } from "./merge-messages";
 import { outlineMessage, outlineTool } from "./outline";
+import { StreamedTexts } from "./streamed-texts";
 import { TimedMap } from "./timed-map";
 
 /** All that the store knows of one session, and how each event changes that. */
@@ -25,8 +26,10 @@ export class SessionRecord {
   outline: readonly Message[] = [];
   /** Whether the outline reaches back to the session's start. */
   outlineComplete = false;
-  /** The newest messages in full, while a panel shows them. */
+  /** The newest messages in full, while `Transcripts` holds them. */
   transcript?: readonly Message[];
+  /** Kept whether or not a panel shows the session, until its run ends. */
+  streamed?: StreamedTexts;
   /** How often messages have been removed from the history. */
   rewrites = 0;
   /** The store's time of the latest event about this session, or else of its first read. */
@@ -67,7 +70,17 @@ export class SessionRecord {
   }
 
   learnRunning(running: boolean, asOf: number): void {
-    if (this.advanceClock("running", asOf)) this.running = running;
+    if (!this.advanceClock("running", asOf)) return;
+    if (this.running && !running) this.streamed = undefined;
+    this.running = running;
+  }
+
+  /** Puts what has streamed so far in the transcript. */
+  showStreamed(): void {
+    const { streamed, transcript } = this;
+    if (!streamed || !transcript) return;
+    this.transcript =
+      edited(transcript, streamed.stepId, (step) => streamed.complete(step)) ?? transcript;
   }
 
   learnMessages(messages: readonly Message[]): void {
@@ -116,6 +129,7 @@ export class SessionRecord {
         return this.editStep(event.messageId, (step) => ({ ...step, ...event.step }));
       case "part": {
         const { part } = event;
+        if (part.kind !== "tool") this.textsOf(event.messageId).learn(part);
         return this.editStep(event.messageId, (step, full) => {
           if (full) return withPart(step, part);
           if (part.kind === "tool") return withPart(step, outlineTool(part));
@@ -130,9 +144,8 @@ export class SessionRecord {
           return withPart(step, full ? incoming : outlineTool(incoming));
         });
       case "delta":
-        this.transcript &&=
-          edited(this.transcript, event.messageId, (step) => withDelta(step, event.part)) ??
-          this.transcript;
+        this.textsOf(event.messageId).add(event.part);
+        this.showStreamed();
         return true;
       case "queued":
         this.inbox.set(event.item.message.id, event.item, now);
@@ -181,6 +194,11 @@ export class SessionRecord {
     if ((this.learnt.get(fact) ?? -1) > asOf) return false;
     this.learnt.set(fact, asOf);
     return true;
+  }
+
+  private textsOf(stepId: string): StreamedTexts {
+    if (this.streamed?.stepId !== stepId) this.streamed = new StreamedTexts(stepId);
+    return this.streamed;
   }
 
   private editStep(

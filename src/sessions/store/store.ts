@@ -152,6 +152,8 @@ export class Store {
   setHealth(health: Health): void {
     if (JSON.stringify(health) === JSON.stringify(this.health)) return;
     this.health = health;
+    if (health.state !== "connected")
+      for (const it of this.records.values()) it.streamed?.markGap();
     this.emit.health.fire(health);
     this.emit.any.fire();
   }
@@ -232,6 +234,7 @@ export class Store {
     record.transcript =
       page &&
       (older ? [...page.filter(({ id }) => !ids.has(id)), ...known] : mergeMessages(known, page));
+    record.showStreamed();
     this.announceText(sessionId);
   }
 
