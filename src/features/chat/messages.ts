@@ -5,7 +5,12 @@ import { action, query } from "../../shell/webview/protocol";
 import type { ChosenHit, FindResult } from "./find/match";
 import type { Row, RowUpdate } from "./rows/row";
 
+/** The row at the top of the screen, and how many of its pixels are above that. */
+const placeSchema = z.object({ rowId: z.string(), offset: z.number() });
+export type ReadingPlace = z.infer<typeof placeSchema>;
+
 export const chatRequests = {
+  "chat.notePlace": query({ place: z.optional(placeSchema) }).resolvesTo<null>(),
   "chat.loadOlder": action({}),
   /** Resolves to that row and its neighbours. Of a long history, the page is sent only the order. */
   "chat.readRows": query({ rowId: z.string() }).resolvesTo<Row[]>(),
@@ -45,6 +50,7 @@ interface ChatData {
 
 type ChatEvent =
   | ({ type: "chat.rows" } & RowUpdate)
+  | { type: "chat.place"; place: ReadingPlace }
   /** `id` is that of a tool call's row, or of a background command. */
   | { type: "chat.shellOutput"; id: string; output: readonly Span[] };
 

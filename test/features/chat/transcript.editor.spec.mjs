@@ -96,13 +96,29 @@ test("a long session opens at its end, draws little, pages back, and follows onl
 
   const scroller = s.panel.getByRole("region", { name: "Transcript" });
   const firstShown = async () =>
-    Number(/\d+/.exec(await s.panel.locator(".row").first().innerText())[0]);
+    Number(/\d+$/.exec(await s.panel.locator(".row").first().getAttribute("data-id"))[0]);
   await scroller.hover();
   await expect(async () => {
     await s.editor.page.mouse.wheel(0, -1500);
     expect(await firstShown()).toBeLessThan(1880);
   }).toPass({ intervals: [100] });
   expect(await s.panel.locator(".row").count()).toBeLessThan(30);
+
+  // A hidden tab loses its page, and comes back at the same place.
+  const atTop = () =>
+    scroller.evaluate((box) => {
+      const { top } = box.getBoundingClientRect();
+      const rows = [...box.querySelectorAll(".row")];
+      return rows.find((row) => row.getBoundingClientRect().bottom > top + 2)?.dataset.id;
+    });
+  let place;
+  await expect(async () => {
+    const before = place;
+    expect((place = await atTop())).toBe(before ?? "a second look");
+  }).toPass({ intervals: [500] });
+  await s.open("Seed");
+  await s.open("Long");
+  await expect.poll(atTop).toBe(place);
 
   const rest = Promise.withResolvers();
   s.script("stream on", {

@@ -9,6 +9,7 @@ import type { PanelPart } from "../../../shell/panels/panel-part";
 import type { Shell } from "../../../shell/shell";
 import type { ChosenHits } from "../find/match";
 import { chatRequests, type ChatMessages } from "../messages";
+import { ReadingPlaces } from "../reading-places";
 import { retryTurn } from "../retry";
 import type { Row } from "../rows/row";
 import { rowsAround } from "../rows/row-updates";
@@ -35,6 +36,7 @@ function fileNameOf(row: Row, field: string): string {
 export function chatPart(services: Services): PanelPart<ChatMessages> {
   const { store, transcripts, documents, chosenHits } = services;
   const presenters = new Set<ChatPresenter>();
+  const places = new ReadingPlaces(transcripts);
   // The pages that show one session all have the same rows.
   const presenterOf = (sessionId: string) =>
     [...presenters].find(({ page }) => page.sessionId === sessionId);
@@ -48,11 +50,17 @@ export function chatPart(services: Services): PanelPart<ChatMessages> {
     requests: chatRequests,
     present(page) {
       const presenter = new ChatPresenter(services, page);
+      const place = places.get(page.sessionId);
+      if (place) page.post({ type: "chat.place", place });
       presenters.add(presenter);
       presenter.subscriptions.push({ dispose: () => void presenters.delete(presenter) });
       return presenter;
     },
     handlers: {
+      "chat.notePlace"({ place }, { sessionId }) {
+        places.set(sessionId, place);
+        return null;
+      },
       "chat.loadOlder"(_, { sessionId }) {
         const transcript = transcripts.hold(sessionId);
         return transcript.loadOlder().finally(() => transcript.dispose());

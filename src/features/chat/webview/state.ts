@@ -1,8 +1,9 @@
 import { batch, computed, signal, type Signal } from "@preact/signals";
+import { isSame } from "../../../base/storage/merge-row";
 import type { Span } from "../../../base/terminal-text";
 import type { FeatureState, PageSession } from "../../../shell/webview/page-session";
 import type { PanelEvent } from "../../../shell/webview/protocol";
-import type { ChatMessages } from "../messages";
+import type { ChatMessages, ReadingPlace } from "../messages";
 import type { Row } from "../rows/row";
 
 /** One session's transcript. */
@@ -27,6 +28,9 @@ export class ChatState implements FeatureState {
   });
   /** Goes up when the user sends something. */
   readonly sends = signal(0);
+
+  /** Absent while the user follows the end. */
+  place?: ReadingPlace;
 
   private sending = false;
   private fetching?: Promise<void>;
@@ -60,6 +64,12 @@ export class ChatState implements FeatureState {
       .finally(() => (this.fetching = undefined));
   }
 
+  notePlace(place: ReadingPlace | undefined): void {
+    if (isSame(place, this.place)) return;
+    this.place = place;
+    void this.session.request("chat.notePlace", { place });
+  }
+
   receive(message: PanelEvent<ChatMessages>): void {
     if (message.type === "draft" && message.edit.kind === "sent") this.sends.value++;
     if (message.type === "data") {
@@ -81,6 +91,9 @@ export class ChatState implements FeatureState {
           this.rowOrder.value = this.rowOrder.value.slice(0, kept).concat(added);
         }
         break;
+      case "chat.place":
+        this.place = event.place;
+        break;
       case "chat.shellOutput":
         this.shellOutput.value = { ...this.shellOutput.value, [event.id]: event.output };
         break;
@@ -90,6 +103,7 @@ export class ChatState implements FeatureState {
   hide(): void {
     this.rowOrder.value = [];
     this.rows.clear();
+    this.place = undefined;
     this.visit++;
   }
 }

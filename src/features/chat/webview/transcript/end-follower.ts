@@ -61,6 +61,10 @@ export class EndFollower {
     });
   }
 
+  get isFollowing(): boolean {
+    return this.following;
+  }
+
   goToEnd(): void {
     this.held = undefined;
     this.gestureEnd = -Infinity;

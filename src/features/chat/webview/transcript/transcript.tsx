@@ -10,6 +10,7 @@ import { useMatches } from "../find/use-matches";
 import { ChatState } from "../state";
 import { EndFollower } from "./end-follower";
 import { TranscriptRow } from "./row";
+import { usePlace } from "./use-place";
 
 /** Within this many pixels of the start, older messages are loaded. */
 const startSlack = 600;
@@ -76,6 +77,7 @@ export function Transcript(): VNode {
   useLayoutEffect(() => {
     if (!isEmpty) queueMicrotask(() => scroller.current && follower.current?.announcePosition());
   }, [isEmpty]);
+  usePlace(scroller, list, follower);
   useMatches(scroller, follower);
 
   // The row of the match is drawn wherever it is, so that the match can be measured and scrolled to.
