@@ -105,7 +105,7 @@ export class Drafts {
   }
 
   /**
-   * Call this just before opening the composer of `to`, which the user asked for when the text of `from`
+   * Call this on opening the composer of `to`, which the user asked for when the text of `from`
    * was `kept`. What they have typed since goes where it would have gone if that had opened at once.
    */
   carryTyping(from: string, to: string, kept = ""): void {

@@ -67,11 +67,11 @@ export abstract class ChatView {
     this.panel?.focus(target);
   }
 
-  /** Resolves once the page has the keyboard. A window in the background never gives it, hence the limit. */
-  async untilKeyboard(): Promise<void> {
-    if (this.hasKeyboard) return;
+  /** Resolves once the page has the keyboard, or has lost it. In a background window neither happens, hence the limit. */
+  async untilKeyboard(wanted = true): Promise<void> {
+    if (this.hasKeyboard === wanted) return;
     await new Promise<void>((resolve) => {
-      this.onKeyboard = resolve;
+      this.onKeyboard = () => this.hasKeyboard === wanted && resolve();
       setTimeout(resolve, 2000);
     });
   }
@@ -113,7 +113,7 @@ export abstract class ChatView {
     });
     host.onDidChangeKeyboard((hasKeyboard) => {
       this.hasKeyboard = hasKeyboard;
-      if (hasKeyboard) this.onKeyboard?.();
+      this.onKeyboard?.();
     });
     host.onDidLeave(() => onLeft(this));
     host.onDidUse(() => onUsed(this));

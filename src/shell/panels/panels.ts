@@ -85,14 +85,26 @@ export class Panels extends OpenPanels implements vscode.Disposable {
     return this.enter(this.dock({ version: 1, ...target }));
   }
 
-  /** As `open`, while the user may be typing: the editor drops keys as it focuses a view that has the focus. */
-  openWhileTyping(target: PanelTarget): void {
+  /**
+   * As `open`, while the user may be typing. `carry` moves what they have typed to the target's draft, and
+   * is called when no more of it can arrive.
+   */
+  async openWhileTyping(target: PanelTarget, carry?: () => void): Promise<void> {
     const subject: PanelSubject = { version: 1, ...target };
-    if (!this.inSideBar?.hasKeyboard || !this.belongsInSideBar(subject))
-      return void this.open(target);
-    const view = this.dock(subject);
-    view.focus();
-    this.markLatest(view);
+    const typedIn = [...this.views].find(({ hasKeyboard }) => hasKeyboard);
+    const place = this.belongsInSideBar(subject) ? this.docked : this.findTab(subject);
+    if (typedIn && typedIn !== place) {
+      this.open(target);
+      await typedIn.untilKeyboard(false);
+      return carry?.();
+    }
+    // A page that switches adds the last keys itself.
+    carry?.();
+    if (!typedIn) return void this.open(target);
+    // The editor drops keys as it focuses a view that has the focus, so the view is not revealed.
+    typedIn.show(subject);
+    typedIn.focus();
+    this.markLatest(typedIn);
   }
 
   /** Shows the side bar's panel with what it had, or else with a composer for new work. */

@@ -62,3 +62,31 @@ test("by keyboard a queued message is edited, and an earlier prompt is rewound t
   expect(await s.violations()).toEqual([]);
   expect(await s.truth.prompts(id)).toEqual(["Make a file", "Then test it"]);
 });
+
+test("what is typed at once after Edit and resend follows the prompt, and after a fork leaves the original", async () => {
+  const { keyboard } = s.editor.page;
+  const bubble = s.panel.locator(".bubble");
+  const id = await s.create("Typed on", "First");
+  await s.open("Typed on");
+  await expect(s.editor.row(/^Typed on, .*done/)).toBeVisible();
+  await bubble.hover();
+  await s.button("Edit and resend").click();
+  await keyboard.type("and a second part", { delay: 30 });
+  await expect(s.prompt).toHaveValue(/^First\s*and a second part$/);
+  await s.button("Redo").click();
+  await expect(bubble).toBeVisible();
+  await s.prompt.fill("");
+
+  await bubble.hover();
+  // These keys go on from the click until the fork's tab has hidden this page.
+  await s.prompt.evaluate(() => {
+    const type = () => document.hasFocus() && document.execCommand("insertText", false, "x");
+    addEventListener("click", () => type() && setInterval(type, 20));
+  });
+  await s.button("Fork from here").click();
+  await expect(s.panel.getByText(/No file was changed/)).toBeVisible();
+  await expect(s.prompt).toHaveValue(/^Firstx+$/);
+  await s.open("Typed on");
+  await expect(s.prompt).toHaveValue("");
+  expect(await s.truth.prompts(id)).toEqual(["First"]);
+});

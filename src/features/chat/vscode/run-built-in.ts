@@ -5,6 +5,7 @@ import { cancelled } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { runCommand } from "../../../shell/commands/run-command";
 import { folderPaths, pickFolder } from "../../../shell/editor/folders";
+import type { PanelTarget } from "../../../shell/panels/open-panels";
 import type { Shell } from "../../../shell/shell";
 import { SessionButton } from "../../../shell/tree-row";
 import type { RunBuiltIn } from "../built-ins";
@@ -25,21 +26,21 @@ export function builtInRunner(
     return folderPaths().find((folder) => isWithin(folder, directory)) ?? pickFolder();
   }
   return async (name, sessionId, carried, kept) => {
+    function moveTo(target: PanelTarget, draftKey: string): Promise<void> {
+      drafts.add(draftKey, carried);
+      return panels.openWhileTyping(target, () => drafts.carryTyping(sessionId, draftKey, kept));
+    }
     if (name === "new") {
       const directory = await folderFor(sessionId);
       if (directory === undefined) return cancelled;
-      drafts.add(newWorkKey({ directory }), carried);
-      drafts.carryTyping(sessionId, newWorkKey({ directory }), kept);
-      panels.openWhileTyping({ directory });
+      await moveTo({ directory }, newWorkKey({ directory }));
       return { status: "done" };
     }
     if (name === "fork") {
       const result = await sessionActions.fork(sessionId);
       if (result.status !== "done" || !result.sessionId) return result;
       await sessionActions.load(result.sessionId);
-      drafts.add(result.sessionId, carried);
-      drafts.carryTyping(sessionId, result.sessionId, kept);
-      panels.openWhileTyping({ sessionId: result.sessionId });
+      await moveTo({ sessionId: result.sessionId }, result.sessionId);
       return result;
     }
     const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;

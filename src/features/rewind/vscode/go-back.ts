@@ -53,13 +53,15 @@ export class GoBack {
           ? await withStatus("Forking", () => forkFrom(this.services, all, prompt))
           : ((await this.stopIfWorking(all)) ??
             (await this.services.undoDialogs.rewind(sessionId, prompt.id, filesOf[action])));
-      if (result.status !== "done" || !result.sessionId) return result;
+      const next = result.sessionId;
+      if (result.status !== "done" || !next) return result;
       if (action === "fork") {
-        await this.services.sessionActions.load(result.sessionId);
-        this.newForks.add(result.sessionId);
-        drafts.carryTyping(sessionId, result.sessionId, kept);
-        panels.openWhileTyping({ sessionId: result.sessionId });
-      } else panels.open({ sessionId: result.sessionId });
+        await this.services.sessionActions.load(next);
+        this.newForks.add(next);
+        await panels.openWhileTyping({ sessionId: next }, () =>
+          drafts.carryTyping(sessionId, next, kept),
+        );
+      } else await panels.openWhileTyping({ sessionId: next });
       return result;
     });
   }

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { IconButton } from "../../../shell/webview/controls";
+import { focusComposer } from "../../../shell/webview/focus-composer";
 import { useData, useSession } from "../../../shell/webview/session-context";
 import type { GoBackAction, RewindMessages } from "../messages";
 import "./rewind.css";
@@ -9,18 +10,16 @@ export function PromptActions({ promptId }: { promptId: string }): VNode | null 
   const { request } = useSession<RewindMessages>();
   const { rewind, offline } = useData<RewindMessages>();
   if (!rewind.canGoBack || offline) return null;
-  const goBack = (action: GoBackAction) => () =>
+  const goBack = (action: GoBackAction) => () => {
+    // What is typed meanwhile follows the prompt, which comes back to the composer or goes to the fork's.
+    focusComposer();
     void request("rewind.goBack", { promptId, action });
-  const fork = (): void => {
-    // What is typed in the composer while the fork is made moves to the fork.
-    document.querySelector<HTMLElement>(".composer textarea")?.focus();
-    goBack("fork")();
   };
   return (
     <span class="prompt-actions">
       <IconButton icon="edit" label="Edit and resend" onClick={goBack("edit")} />
       <IconButton icon="discard" label="Rewind to here…" onClick={goBack("rewind")} />
-      <IconButton icon="repo-forked" label="Fork from here" onClick={fork} />
+      <IconButton icon="repo-forked" label="Fork from here" onClick={goBack("fork")} />
     </span>
   );
 }

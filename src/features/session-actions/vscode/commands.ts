@@ -36,12 +36,14 @@ type Context = Pick<
 function open(
   { store, sessionActions, panels, sessionOpeners }: Context,
   sessionId: string,
-  { rootId }: { rootId?: string } = {},
+  { rootId, carry }: { rootId?: string; carry?: () => void } = {},
 ): Promise<Result> {
   return attempt(sessionId, async () => {
     if (!store.get(sessionId)) await sessionActions.load(sessionId);
-    for (const opener of sessionOpeners) if (await opener(sessionId)) return;
-    panels.open(sessionVia(store, sessionId, rootId));
+    for (const opener of sessionOpeners) if (await opener(sessionId)) return carry?.();
+    const target = sessionVia(store, sessionId, rootId);
+    if (carry) await panels.openWhileTyping(target, carry);
+    else panels.open(target);
   });
 }
 
@@ -107,10 +109,9 @@ async function fork(context: Context, sessionId: string): Promise<Result> {
   const { sessionActions, drafts } = context;
   const kept = drafts.get(sessionId).text;
   const result = await sessionActions.fork(sessionId);
-  if (result.status !== "done" || !result.sessionId) return result;
-  await sessionActions.load(result.sessionId);
-  drafts.carryTyping(sessionId, result.sessionId, kept);
-  return open(context, result.sessionId);
+  const forkId = result.sessionId;
+  if (result.status !== "done" || !forkId) return result;
+  return open(context, forkId, { carry: () => drafts.carryTyping(sessionId, forkId, kept) });
 }
 
 const command = commandsWith<Context>();
