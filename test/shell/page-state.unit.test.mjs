@@ -117,3 +117,16 @@ describe("the panel's draft", () => {
     expect(page.requests.at(-1).params.draft).toEqual(typed("alpha\n\nbeta"));
   });
 });
+
+test("a notice that only repeats a note goes", () => {
+  vi.useFakeTimers();
+  const page = openPage();
+  page.receive({ type: "data", data: { notes: [{ text: "Discarded." }] }, unsent: {} });
+  const leftOf = (message) => {
+    page.receive({ type: "notice", notice: { failed: false, message } });
+    vi.runAllTimers();
+    return page.session().notice.value?.message;
+  };
+  expect(["Discarded.", "Something else."].map(leftOf)).toEqual([undefined, "Something else."]);
+  vi.useRealTimers();
+});

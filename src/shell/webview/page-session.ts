@@ -39,8 +39,10 @@ function hasPassed(
   notice: Notice | undefined,
   data: (SessionData & Partial<NoteMessages["data"]>) | undefined,
 ): boolean {
-  const { passing } = notice ?? {};
-  if (!passing || !data) return false;
+  if (!notice || !data) return false;
+  const { passing, message, failed, buttons } = notice;
+  // A note says the same, and goes when that is no longer true.
+  if (!passing) return !failed && !buttons && !!data.notes?.some(({ text }) => text === message);
   if (passing === "offline") return !data.offline;
   if (passing === "turn") return !data.running;
   if (passing === "queue") return data.summary?.queuePosition === undefined;
