@@ -64,6 +64,7 @@ test("a proposed edit opens in the diff view, and is allowed from the tree", asy
   await expect(editor.offer("Always allow")).toContainText("every edit");
   await editor.pick("Allow once");
   await expect.poll(banner).toContain("Proceed");
+  await expect(editor.page.locator(".tabs-container .tab")).toHaveText([/Edit/]);
 });
 
 test("a pending question blocks Enter, the button and the command, and nothing typed is lost", async () => {

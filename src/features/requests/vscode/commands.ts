@@ -27,7 +27,7 @@ const reasonKeeper =
   });
 
 async function answer(context: Context, node: unknown): Promise<Result> {
-  const { store, summaries, replies, panels, documents } = context;
+  const { store, summaries, replies, panels } = context;
   const clicked =
     node instanceof TreeNode && node.content.kind === "request" ? node.content.request : undefined;
   const request = clicked ?? (await pickRequest(summaries.list(), node));
@@ -39,8 +39,7 @@ async function answer(context: Context, node: unknown): Promise<Result> {
   if (picked === undefined) return cancelled;
   panels.open({ sessionId: store.rootId(request.sessionId) });
   const [edit] = picked === "diff" && request.kind === "permission" ? request.edits : [];
-  const asker = store.get(request.sessionId)?.session;
-  if (edit && asker) await showEdit(documents, asker.directory, edit);
+  if (edit) await showEdit(context, request, edit);
   return { status: "done" };
 }
 

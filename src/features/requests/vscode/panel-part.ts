@@ -13,7 +13,7 @@ type Services = Pick<SessionServices, "store" | "summaries" | "drafts"> &
 
 /** The forms of a session's questions and permissions. The page names a request by its id alone. */
 export function requestsPart(services: Services): PanelPart<RequestsMessages> {
-  const { store, summaries, drafts, documents, replies } = services;
+  const { store, summaries, drafts, replies } = services;
   const pending = (sessionId: string) => summaries.get(sessionId)?.requests ?? [];
   const find = (sessionId: string, requestId: string) =>
     pending(sessionId).find(({ id }) => id === requestId);
@@ -34,8 +34,7 @@ export function requestsPart(services: Services): PanelPart<RequestsMessages> {
         const request = find(sessionId, requestId);
         if (request?.kind !== "permission") return;
         const edit = request.edits.find((it) => it.file === file);
-        const asker = store.get(request.sessionId)?.session;
-        return edit && asker && showEdit(documents, asker.directory, edit);
+        return edit && showEdit(services, request, edit);
       },
     },
     present({ sessionId }) {
