@@ -16,6 +16,7 @@ import {
   checkNote,
   conflictNote,
   landedNote,
+  redundantNote,
   refusalNote,
 } from "./work-notes";
 import type { WorkStates } from "./work-states";
@@ -82,6 +83,7 @@ export class LandingNotes {
       conflict,
       isFailing ? check : atRest && !conflict && refusalNote(state, summary),
       atRest && appliedNote(state),
+      atRest && redundantNote(state),
       this.collisionNote(summary, collisions.of(sessionId), "conflict"),
       !isFailing && check,
       this.collisionNote(summary, collisions.of(sessionId), "shared"),

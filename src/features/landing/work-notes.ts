@@ -66,6 +66,13 @@ export function landedNote({
   };
 }
 
+export function redundantNote({ isRedundant, base }: WorkState): SessionNote | undefined {
+  const text = `${base} already has all of these changes, so there is nothing to land.`;
+  return isRedundant
+    ? { kind: "plain", brief: `already in ${base}`, text, actions: [cleanUp] }
+    : undefined;
+}
+
 /** When the work, as it is now, was landed or applied. */
 export function deliveredAt(state: WorkState | undefined): number | undefined {
   if (state && landedNote(state)) return state.record.landing?.at;

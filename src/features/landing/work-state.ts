@@ -41,6 +41,8 @@ export interface WorkState {
   readonly unresolved?: readonly string[];
   /** The base has the recorded landing. At `tip`, the landing can be undone. If it was `rewritten`, as by a rebase, the base has the changes in another commit. */
   readonly landed?: "tip" | "earlier" | "rewritten";
+  /** The work has changes and was never landed, but the base has got the same from elsewhere. */
+  readonly isRedundant?: boolean;
   /** The checkout that the work was applied to still has changes. */
   readonly isApplied?: boolean;
   /** Some window is landing the work. */
@@ -105,8 +107,11 @@ export async function readWorkState(
   }: Omit<BaseMerge, "against"> = head === tip && !merging
     ? { tree, conflicts: [] }
     : await mergeWithBase(git, record, { base, tip }, commit);
-  if (conflicts.length === 0 && merged === (await treeOf(git, tip)))
-    return { ...facts, landed: landed ?? (landing && "rewritten") };
+  if (conflicts.length === 0 && merged === (await treeOf(git, tip))) {
+    if (landing) return { ...facts, landed: landed ?? "rewritten" };
+    const start = isTop && head !== tip && !lost && (await git.tryRun("merge-base", "HEAD", tip));
+    return { ...facts, isRedundant: !!start && tree !== (await treeOf(git, start)) };
+  }
   // Merged with the base, the work cannot seem to conflict with other work over the base's own changes.
   const asLanded = conflicts.length > 0 ? commit : await carrierCommit(git, merged, [tip]);
   const paths = await pathsBetween(git, tip, merged);

@@ -50,6 +50,16 @@ test("what the user took off the base stays off, and a base that has gone is not
   );
 });
 
+test("work that the base has got from elsewhere says so, and a worktree with no work does not", async () => {
+  const p = await openProject(s);
+  const [same, empty] = [await p.work("Same", { "b.txt": "b" }), await p.work("Empty")];
+  await p.says(same.id, "not checked");
+  await p.commit("By hand", { "b.txt": "b" });
+  for (const { directory } of [empty, same]) p.workStates.invalidate(directory);
+  await p.says(same.id, "already in main");
+  await expect.poll(() => p.workStates.of(empty.directory)?.isRedundant).toBe(false);
+});
+
 test("changes that were brought along land, and Undo leaves them uncommitted again", async () => {
   const p = await openProject(s);
   const mine = { "mine.txt": "edited", "notes.txt": "new" };
