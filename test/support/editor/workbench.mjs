@@ -150,7 +150,9 @@ export async function openWorkbench(page, url) {
     /** Clicks a row of a tree. If the rows change places meanwhile, the click selects another. */
     select: (row) =>
       expect(async () => {
-        await row.click({ position: { x: 80, y: 10 } });
+        // The tooltip of the row under the mouse can cover this one.
+        if (await page.locator(".monaco-hover:visible").count()) await page.mouse.move(0, 0);
+        await row.click({ position: { x: 80, y: 10 }, timeout: 10_000 });
         await expect(row).toHaveAttribute("aria-selected", "true", { timeout: 3000 });
       }).toPass({ timeout: patience }),
     menu: (row, title) => onRow(() => useMenu(row, title)),
