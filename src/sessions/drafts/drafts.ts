@@ -22,6 +22,9 @@ export function newWorkKey({ directory, target }: { directory: string; target?: 
 
 /** What the user typed, by session id or `newWorkKey`, until the service is known to have it. */
 export class Drafts {
+  /** When the user last typed in any draft, by `performance.now()`. */
+  typedAt = -Infinity;
+
   private readonly drafts: StoredTable<Draft>;
   private readonly unconfirmed: StoredTable<UnconfirmedSend>;
   private readonly forms: FormDrafts;
@@ -73,6 +76,7 @@ export class Drafts {
 
   /** Records typing. It is not an edit, since the view in which the user typed already has the text. */
   save(key: string, change: Partial<Draft>): void {
+    this.typedAt = performance.now();
     this.drafts.change(key, (draft = emptyDraft) => unlessEmpty({ ...draft, ...change }));
     this.written.fire(key);
     this.saved.fire(key);

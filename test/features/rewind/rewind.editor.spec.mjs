@@ -33,6 +33,9 @@ test("by keyboard a queued message is edited, and an earlier prompt is rewound t
   await expect(s.button("Stop")).toBeHidden();
 
   await s.button("Edit and resend").first().press("Enter");
+  await s.editor.dialog.getByRole("button", { name: "Cancel" }).click();
+  await expect(s.prompt).toBeFocused();
+  await s.button("Edit and resend").first().press("Enter");
   await expect(s.editor.dialog).toContainText(/Hides 2 prompts.*Deletes: made.txt/s);
   await s.editor.screenshot("rewind-dialog");
   await keyboard.press("Enter");

@@ -4,6 +4,7 @@ import { joinPresent, oneLine } from "../../../base/format";
 import { blocked } from "../../../base/problem";
 import { SingleFlight } from "../../../base/single-flight";
 import { titleOf } from "../../../platform/opencode/data/session";
+import { untilTypingPauses } from "../../../sessions/drafts/typing-pause";
 import { cancelled, resultOf, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { runCommand } from "../../../shell/commands/run-command";
@@ -18,7 +19,7 @@ import type { RevertTarget } from "../undo/revert";
 import type { Direction, UndoPlan } from "../undo/undo-plan";
 import type { Reviews } from "./reviews";
 
-type Services = Pick<SessionServices, "store" | "sessionActions"> &
+type Services = Pick<SessionServices, "store" | "sessionActions" | "drafts"> &
   Pick<ReviewServices, "diffStats" | "undo"> & { readonly reviews: Reviews };
 
 const listAll = "List All Files";
@@ -95,13 +96,14 @@ export class UndoDialogs {
 
   /** `mayGoAhead`: there is no dialog unless there is something to choose or to warn of. */
   private once(key: string, plan: () => Promise<UndoPlan>, mayGoAhead = false): Promise<Result> {
-    return this.underWay.run(key, () =>
-      withStatus("Checking the files", plan).then((planned) => this.carryOut(planned, mayGoAhead)),
+    const askedAt = performance.now();
+    return this.underWay.run(key, async () =>
+      this.carryOut(await withStatus("Checking the files", plan), mayGoAhead, askedAt),
     );
   }
 
-  private async carryOut(plan: UndoPlan, mayGoAhead: boolean): Promise<Result> {
-    const { undo, diffStats, sessionActions, reviews } = this.services;
+  private async carryOut(plan: UndoPlan, mayGoAhead: boolean, askedAt: number): Promise<Result> {
+    const { undo, diffStats, sessionActions, reviews, drafts } = this.services;
     const { action, revert, root } = plan.operation;
     const sessionId = plan.operation.sessionId || undefined;
     const unsaved = () =>
@@ -116,16 +118,17 @@ export class UndoDialogs {
     );
     const session = this.services.store.get(sessionId ?? "")?.session;
     const where = session && `Session: “${oneLine(titleOf(session), 60)}”`;
-    const choice =
-      mayGoAhead && text.needsNoConfirmation && !keepFiles
-        ? confirmLabel
-        : await confirm(question, joinPresent([detail, where], "\n\n"), buttons);
+    const asks = !mayGoAhead || !text.needsNoConfirmation || keepFiles;
+    if (asks) await untilTypingPauses(drafts, askedAt);
+    const choice = asks
+      ? await confirm(question, joinPresent([detail, where], "\n\n"), buttons)
+      : confirmLabel;
     if (choice === listAll)
       await runCommand("agency.showText", "Files.txt", `${question}\n\n${fullDetail}\n`);
     if (!choice || choice === listAll) return { status: "cancelled", sessionId };
     if (choice === keepFiles && plan.rewind) {
       const rewind = { ...plan.rewind, keepFiles: true };
-      return this.carryOut(await undo.planRewind(plan.operation.sessionId, rewind), true);
+      return this.carryOut(await undo.planRewind(plan.operation.sessionId, rewind), true, askedAt);
     }
     for (const [, document] of unsaved()) await document.save();
     const [[stuck] = []] = unsaved();

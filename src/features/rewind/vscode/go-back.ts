@@ -1,7 +1,9 @@
+import * as vscode from "vscode";
 import { oneLine } from "../../../base/format";
 import { blocked } from "../../../base/problem";
 import { SingleFlight } from "../../../base/single-flight";
 import { readPending } from "../../../sessions/admission/pending-requests";
+import { untilTypingPauses } from "../../../sessions/drafts/typing-pause";
 import type { Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { withSteps, type DialogSteps } from "../../../shell/dialogs/dialog-steps";
@@ -32,6 +34,8 @@ interface Choice {
 
 const filesOf = { edit: "ask", rewind: "undo", rewindConversation: "keep" } as const;
 
+const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
+
 /** Takes a session back to one of its prompts, and leaves the keyboard in the composer that has it. */
 export class GoBack {
   /** The forks that this window made, until their note is closed or they get a prompt. */
@@ -48,11 +52,15 @@ export class GoBack {
     if (!chosen) return { status: "cancelled", sessionId };
     const { all, prompt, action } = chosen;
     return this.underWay.run(`${action} ${prompt.id}`, async () => {
+      const [hadKeyboard, tab] = [panels.showing(sessionId)?.hasKeyboard, activeTab()];
       const result =
         action === "fork"
           ? await withStatus("Forking", () => forkFrom(this.services, all, prompt))
           : ((await this.stopIfWorking(all)) ??
             (await this.services.undoDialogs.rewind(sessionId, prompt.id, filesOf[action])));
+      // A dialog does not give the keyboard back to a webview. It may also have opened a list of files.
+      if (result.status === "cancelled" && hadKeyboard && activeTab() === tab)
+        panels.openComposer({ sessionId });
       const next = result.sessionId;
       if (result.status !== "done" || !next) return result;
       if (action === "fork") {
@@ -88,13 +96,15 @@ export class GoBack {
 
   /** Resolves to a result only if the session is still at work. */
   private async stopIfWorking({ session }: SessionPrompts): Promise<Result | undefined> {
-    const { store, connection, sessionActions } = this.services;
+    const { store, connection, sessionActions, drafts } = this.services;
+    const askedAt = performance.now();
     if (session.unreachable) throw blocked(session.unreachable);
     const pending = await readPending(connection.requireBackend(), store, session);
     if (!pending.running && !pending.runningBelow) return undefined;
     const isAsking = pending.own.length + pending.below.length > 0;
     const detail = `${isAsking ? "It is waiting for your answer, and its request is dropped." : "It is still at work."} Its sub-agents and background commands stop too, and queued messages return to the composer.`;
     const question = `Stop “${oneLine(nameOf(session), 60)}”, and go back?`;
+    await untilTypingPauses(drafts, askedAt);
     if (!(await confirm(question, detail, ["Stop and Go Back"])))
       return { status: "cancelled", sessionId: session.id };
     const stopped = await withStatus("Stopping", () => sessionActions.stop(session.id));
