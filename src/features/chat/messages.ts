@@ -51,6 +51,7 @@ interface ChatData {
 type ChatEvent =
   | ({ type: "chat.rows" } & RowUpdate)
   | { type: "chat.place"; place: ReadingPlace }
+  | { type: "chat.sent" }
   /** `id` is that of a tool call's row, or of a background command. */
   | { type: "chat.shellOutput"; id: string; output: readonly Span[] };
 

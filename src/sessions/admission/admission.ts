@@ -1,5 +1,6 @@
 import type { DecodeFile } from "../../base/files/decode-file";
 import { randomUUID } from "node:crypto";
+import { Emitter } from "../../base/emitter";
 import { oneLine } from "../../base/format";
 import { blocked, Problem } from "../../base/problem";
 import { SequencerByKey } from "../../base/sequencer-by-key";
@@ -46,6 +47,9 @@ type Guard = (session: Session, origin?: Submission["origin"]) => Promise<void>;
 export class Admission {
   private readonly sequencer = new SequencerByKey();
   private readonly guards: Guard[] = [];
+  private readonly admitted = new Emitter<[Submission]>();
+
+  readonly onDidAdmit = this.admitted.event;
 
   constructor(
     private readonly store: Store,
@@ -134,6 +138,7 @@ export class Admission {
           attachments: readable,
           delivery,
         });
+        if (result.status === "admitted") this.admitted.fire(submission);
         const [waiting] = pending.below;
         if (!waiting || result.status !== "admitted") return result;
         return {

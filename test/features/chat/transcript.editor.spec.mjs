@@ -138,6 +138,14 @@ test("a long session opens at its end, draws little, pages back, and follows onl
   });
   rest.resolve();
   await expect(text("Line 59.")).toBeInViewport();
+
+  await scroller.press("Home");
+  await expect(s.button("Go to the end")).toBeVisible();
+  await s.editor.command("Agency: Send Prompt");
+  await expect(s.editor.quickMessage).toContainText("Sent as");
+  await s.editor.quickInput.fill("From the box");
+  await s.editor.quickInput.press("Enter");
+  await expect(text("Scripted reply.")).toBeInViewport();
 });
 
 test("with an output of 1 MB, typing and resizing while a reply streams lose no key and draw little", async () => {

@@ -20,7 +20,7 @@ import { ChatPresenter } from "./presenter";
 
 type Services = RowServices & { readonly chosenHits: ChosenHits } & Pick<
     SessionServices,
-    "sessionActions" | "drafts"
+    "sessionActions" | "drafts" | "admission"
   > &
   Pick<Shell, "documents">;
 
@@ -37,6 +37,13 @@ export function chatPart(services: Services): PanelPart<ChatMessages> {
   const { store, transcripts, documents, chosenHits } = services;
   const presenters = new Set<ChatPresenter>();
   const places = new ReadingPlaces(transcripts);
+  // What the user sends from elsewhere leads to the end too. A composer's page goes there by itself.
+  services.admission.onDidAdmit(({ sessionId, origin, follows, heldKey }) => {
+    if (origin === "composer" || (follows ?? heldKey)) return;
+    places.set(sessionId, undefined);
+    for (const { page } of presenters)
+      if (page.sessionId === sessionId) page.post({ type: "chat.sent" });
+  });
   // The pages that show one session all have the same rows.
   const presenterOf = (sessionId: string) =>
     [...presenters].find(({ page }) => page.sessionId === sessionId);

@@ -94,6 +94,10 @@ export class ChatState implements FeatureState {
       case "chat.place":
         this.place = event.place;
         break;
+      case "chat.sent":
+        this.place = undefined;
+        this.sends.value++;
+        break;
       case "chat.shellOutput":
         this.shellOutput.value = { ...this.shellOutput.value, [event.id]: event.output };
         break;
