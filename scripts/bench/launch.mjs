@@ -46,9 +46,12 @@ export async function agencyLaunch(stage) {
   const { root } = await createWorkbase(box);
   const directory = join(root, "tasks/fix-copy");
   await box.run("agency", ["work", "prepare", "tasks/fix-copy"], { cwd: root });
-  await stage.openFolder(root);
-  await stage.openSidebar();
-  await stage.row(/^checkout, epic/).waitFor();
+  async function openWorkbase() {
+    await stage.openFolder(root);
+    await stage.openSidebar();
+    await stage.row(/^checkout, epic/).waitFor();
+  }
+  await openWorkbase();
 
   const reset = async (status) => {
     await box.run("agency", ["task", "status", "fix-copy", status], { cwd: root });
@@ -91,7 +94,7 @@ export async function agencyLaunch(stage) {
   const client = await box.client();
   const ourSession = async () =>
     (await client.session.list({ directory })).data.find(({ metadata }) => metadata?.agency);
-  /** With the plan in hand, an open task must still be marked, and its session needs the identity. */
+  /** With the plan in hand, an open task must still be marked, and its session needs Agency's identity and prompt. */
   const least = () =>
     untilAdmitted("open", async () => {
       const { identity } = (await ourSession()).metadata.agency;
@@ -102,11 +105,17 @@ export async function agencyLaunch(stage) {
     });
   const times = await medians(3, {
     open: () => inPicker("open"),
-    openFloor: least,
     openBaseline: () => inTerminal("open"),
     working: () => inPicker("working"),
     workingBaseline: () => inTerminal("working"),
   });
+
+  // A window on the workbase would read it again as soon as the task is marked, and slow the floor.
+  await stage.openFolder(stage.folder);
+  await sleep(3000);
+  await stage.driven();
+  const { floor } = await medians(3, { floor: least });
+  await openWorkbase();
 
   const { id: sessionID } = await ourSession();
   async function withTasks(count) {
@@ -139,8 +148,8 @@ export async function agencyLaunch(stage) {
     ),
     ratio("Agency task, working: the same", times.working, times.workingBaseline, 0.35),
     ratio(
-      "Floor, open: marking the task, and the raw calls with its identity",
-      times.openFloor,
+      "Floor, open: marking the task, and the raw calls with its identity and prompt",
+      floor,
       times.openBaseline,
       0.5,
     ),

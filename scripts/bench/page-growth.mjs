@@ -25,8 +25,10 @@ async function countMessages(stage) {
     const counts = (globalThis.benchCounts = { bytes: 0, redraws: 0 });
     globalThis.addEventListener("message", ({ data }) => {
       const text = JSON.stringify(data);
-      counts.bytes += text.length;
-      if (text.includes("lastword")) globalThis.benchSaw("the last word", Date.now());
+      // The news that the run has ended comes with the last word, or just after it.
+      if (text.includes("lastword"))
+        globalThis.benchSaw("the last word", (counts.ended = Date.now()));
+      if (!counts.ended) counts.bytes += text.length;
       if (data.events?.some(({ event }) => event?.type === "chat.rows")) counts.redraws++;
     });
   });

@@ -4,5 +4,5 @@ export async function rawCalls(box, directory, variables = {}) {
   const location = { directory };
   const { id: sessionID } = await session.create({ agent: "orchestrator", location });
   await session.environment({ sessionID, variables: { ...box.env, ...variables } });
-  await session.prompt({ sessionID, text: "Raw" });
+  await session.prompt({ sessionID, text: variables.AGENCY_PROMPT ?? "Raw" });
 }
