@@ -50,7 +50,8 @@ test("by keyboard a queued message is edited, and an earlier prompt is rewound t
 
   await s.editor.command("Go Back to a Prompt");
   await expect(s.editor.quickRows).toHaveText([/2\. Then test it/, /1\. Make a file/]);
-  await keyboard.press("Enter");
+  // When the palette closes, the editor gives the keyboard to the chat, and can do so after this list has opened.
+  await s.editor.quickInput.press("Enter");
   await expect(s.editor.quickRows).toHaveCount(4);
   await s.editor.screenshot("go-back-actions");
   await keyboard.type("Fork");
