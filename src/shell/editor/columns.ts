@@ -1,5 +1,9 @@
 import * as vscode from "vscode";
 
+export function activeTab(): vscode.Tab | undefined {
+  return vscode.window.tabGroups.activeTabGroup.activeTab;
+}
+
 /** A column that does not cover the active panel. */
 export function besidePanel(): vscode.ViewColumn {
   const { all, activeTabGroup } = vscode.window.tabGroups;

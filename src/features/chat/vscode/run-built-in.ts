@@ -1,9 +1,9 @@
-import * as vscode from "vscode";
 import { isWithin } from "../../../base/files/paths";
 import { newWorkKey } from "../../../sessions/drafts/drafts";
 import { cancelled } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { runCommand } from "../../../shell/commands/run-command";
+import { activeTab } from "../../../shell/editor/columns";
 import { folderPaths, pickFolder } from "../../../shell/editor/folders";
 import type { PanelTarget } from "../../../shell/panels/open-panels";
 import type { Shell } from "../../../shell/shell";
@@ -43,7 +43,6 @@ export function builtInRunner(
       await moveTo({ sessionId: result.sessionId }, result.sessionId);
       return result;
     }
-    const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
     const [wasActive, tab] = [panels.isActive(sessionId), activeTab()];
     const result = await runCommand(commandIds[name], new SessionButton(sessionId));
     // A dialog does not give the keyboard back to a webview. It may also have opened a list of files.

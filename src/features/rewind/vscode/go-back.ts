@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import { oneLine } from "../../../base/format";
 import { blocked } from "../../../base/problem";
 import { SingleFlight } from "../../../base/single-flight";
@@ -8,6 +7,7 @@ import type { Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { withSteps, type DialogSteps } from "../../../shell/dialogs/dialog-steps";
 import { confirm, withStatus } from "../../../shell/dialogs/report";
+import { activeTab } from "../../../shell/editor/columns";
 import { nameOf } from "../../../shell/panels/tab-names";
 import type { Shell } from "../../../shell/shell";
 import type { ReviewServices } from "../../review";
@@ -33,8 +33,6 @@ interface Choice {
 }
 
 const filesOf = { edit: "ask", rewind: "undo", rewindConversation: "keep" } as const;
-
-const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
 
 /** Takes a session back to one of its prompts, and leaves the keyboard in the composer that has it. */
 export class GoBack {
