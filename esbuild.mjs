@@ -3,6 +3,7 @@ import * as esbuild from "esbuild";
 import { buildHost, libraries } from "./scripts/tools/host-build.mjs";
 import { noticesFor } from "./scripts/tools/notices.mjs";
 import { usedIcons } from "./scripts/tools/icons.mjs";
+import { pageAliases } from "./scripts/tools/page-aliases.mjs";
 
 const production = process.argv.includes("--production");
 const watch = process.argv.includes("--watch");
@@ -35,12 +36,7 @@ const builds = [
     outdir: "dist/webview",
     format: "esm",
     plugins: [usedIcons],
-    alias: {
-      // The virtual list is written for React.
-      react: "preact/compat",
-      "react-dom": "preact/compat",
-      entities: "./src/shell/webview/html-entities.ts",
-    },
+    alias: pageAliases,
   },
 ];
 

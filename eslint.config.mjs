@@ -10,7 +10,11 @@ export default defineConfig(
   { files: ["**/*.{mjs,cjs}"], languageOptions: { globals: globals.node } },
   // Functions passed to Playwright's `evaluate` run in the page.
   {
-    files: ["test/**/*.spec.mjs", "test/{support/editor,release}/**", "scripts/bench/stage.mjs"],
+    files: [
+      "test/**/*.spec.mjs",
+      "test/{support/editor,release}/**",
+      "scripts/bench/{stage,bare-chat}.mjs",
+    ],
     languageOptions: { globals: globals.browser },
   },
   {

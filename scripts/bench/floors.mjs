@@ -1,12 +1,13 @@
 // For the goals that are missed: the least that the job can cost, measured with none of our code.
-import { readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { brotliCompressSync, constants } from "node:zlib";
 import { projectRoot } from "../tools/command.mjs";
-import { excess, medians, ratio } from "./figures.mjs";
+import { atMost, excess, medians, ratio } from "./figures.mjs";
 import { activate, connectHost } from "./host.mjs";
 import { atRest, rawLaunch } from "./launch.mjs";
-import { importSession, openEmpty, untilTyped } from "./panel.mjs";
+import { panelFloors, switchFloors } from "./page-floors.mjs";
 
 async function activation(stage) {
   const timed = (id) =>
@@ -59,65 +60,23 @@ async function plainLaunch(stage) {
   return ratio("Floor: the raw calls from the host, with agent and model read", checked, raw, 1.5);
 }
 
-const built = (ending) => readFileSync(join(projectRoot, `dist/webview/main.${ending}`), "utf8");
-
-/** The styles of our page, and the HTML that it has made of a session. */
-async function copyOfPage(stage, command, sessionId) {
-  await importSession(stage, sessionId, 20);
-  await stage.rest();
-  await stage.run(command, { sessionId });
-  await stage.seen("MARK-last");
-  const body = await stage.panel().locator("body").innerHTML();
-  await stage.run("workbench.action.closeAuxiliaryBar");
-  return { style: `<style>${built("css")}</style>`, body };
-}
-
-async function panel(stage) {
-  const { style, body } = await copyOfPage(stage, "agency.openSession", "ses_floorTab");
-  const unrun = `${style}<script type="text/plain">${built("js")}</script>`;
-  const { carrying, showing, empty } = await medians(7, {
-    carrying: untilTyped(stage, () => openEmpty(stage, unrun)),
-    showing: untilTyped(stage, () => openEmpty(stage, unrun + body)),
-    empty: untilTyped(stage, () => openEmpty(stage)),
-  });
-  return [
-    ratio("Floor: a webview that carries our script, and does not run it", carrying, empty, 1.5),
-    ratio("The same, with the session as ready-made HTML", showing, empty, 1.5),
-  ];
-}
-
-async function dockedSwitch(stage) {
-  const sessionID = "ses_floorDocked";
-  const { style, body } = await copyOfPage(stage, "agency.openInSideBar", sessionID);
-  const replace = "<script>onmessage = ({ data }) => (document.body.innerHTML = data)</script>";
-  const { empty, switched } = await medians(7, {
-    async empty() {
-      await stage.rest();
-      const { began } = await openEmpty(stage);
-      return (await stage.seen("MARK-last")) - began;
-    },
-    async switched() {
-      await stage.rest();
-      await openEmpty(stage, style + replace + body);
-      await sleep(1200);
-      const began = await stage.inHost(
-        async (_, { sessionID, html }) => {
-          const began = Date.now();
-          await globalThis.benchClient.message.list({ sessionID });
-          void globalThis.benchPanel.webview.postMessage(html);
-          return began;
-        },
-        { sessionID, html: body.replace("MARK-last", "MARK-read") },
-      );
-      return (await stage.seen("MARK-read")) - began;
-    },
-  });
-  const what = "Floor: read 20 messages, and put ready-made HTML in an open page";
-  return ratio(what, switched, empty, 0.3);
+/** A VSIX compresses each file by itself, with a weaker method. */
+function packageSize() {
+  const cwd = join(projectRoot, "dist");
+  const code = globSync("**/*.{js,css}", { cwd }).map((path) => readFileSync(join(cwd, path)));
+  const params = { [constants.BROTLI_PARAM_LGWIN]: constants.BROTLI_MAX_WINDOW_BITS };
+  const { length } = brotliCompressSync(Buffer.concat(code), { params });
+  return atMost("Floor: the VSIX's code alone, as one Brotli stream", length / 1000, 500, "kB");
 }
 
 export async function floors(stage) {
   const first = await activation(stage);
   await connectHost(stage);
-  return [...first, await plainLaunch(stage), ...(await panel(stage)), await dockedSwitch(stage)];
+  return [
+    ...first,
+    await plainLaunch(stage),
+    ...(await panelFloors(stage)),
+    ...(await switchFloors(stage)),
+    packageSize(),
+  ];
 }
