@@ -212,3 +212,34 @@ test("keys typed through a launch reach the session's composer in order, and no 
   await expect(editor.quickInput).toHaveValue("");
   await editor.quickInput.press("Escape");
 });
+
+test("a page that loads after the user has opened the palette leaves it the keyboard", async () => {
+  const { page, quickInput, quickRows } = s.editor;
+  await s.create("Slow");
+  const pages = [
+    [() => s.editor.select(s.editor.row(/^Slow,/)), () => s.prompt],
+    [() => s.editor.command("Open Overview"), () => s.panel.locator(".list")],
+  ];
+  for (const [open, first] of pages) {
+    const asked = Promise.withResolvers();
+    // The editor loads this into the frame that then gets our page.
+    await page.route(/webview\/browser\/pre\/fake\.html/, asked.resolve, { times: 1 });
+    await open();
+    const frame = await asked.promise;
+    // The editor itself can still focus the frame, which closes the list.
+    await expect(async () => {
+      if (!(await quickInput.isVisible()))
+        await page.locator(".command-center-center").click({ timeout: 3000 });
+      await quickInput.fill("mine", { timeout: 3000 });
+      await expect(quickRows.first()).toContainText("No matching results", { timeout: 3000 });
+      await expect(quickInput).toBeFocused({ timeout: 1000 });
+    }).toPass({ timeout: patience });
+    await frame.continue();
+    await expect(first()).toBeVisible();
+    await page.keyboard.type(" too");
+    await expect(quickInput).toHaveValue("mine too");
+    await page.keyboard.press("Escape");
+    await expect(first()).toBeFocused();
+    await s.editor.closeEverything();
+  }
+});

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { onceGivenKeyboard } from "../../../shell/webview/first-keyboard";
 import { Notes } from "../../../shell/webview/notes";
 import type { FocusTarget } from "../../../shell/webview/protocol";
 import { useFeatureState, useSession } from "../../../shell/webview/session-context";
@@ -35,10 +36,12 @@ export function Chat({ focusRequest }: { focusRequest?: { target: FocusTarget } 
     if (known && focusRequest?.target === "find") return void findState.openForHost();
     // The find box may have opened while the session loaded, and the user may be typing in it.
     if (!known || !focusRequest || (finding > findingAtRequest && find(".find input"))) return;
-    const request = focusRequest.target === "next" ? find(".request") : undefined;
-    // A request ignores keys for a moment when the focus comes to it from nowhere.
-    if (request) find("textarea:focus, input:focus")?.blur();
-    (request ?? find(".composer textarea") ?? main.current)?.focus();
+    return onceGivenKeyboard(() => {
+      const request = focusRequest.target === "next" ? find(".request") : undefined;
+      // A request ignores keys for a moment when the focus comes to it from nowhere.
+      if (request) find("textarea:focus, input:focus")?.blur();
+      (request ?? find(".composer textarea") ?? main.current)?.focus();
+    });
   }, [known, focusRequest]);
   // A redraw can remove or disable the control that has the keyboard. If that is because another client
   // answered the form, the user may still be typing, and their keys must neither send a prompt nor

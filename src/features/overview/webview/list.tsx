@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { onceGivenKeyboard } from "../../../shell/webview/first-keyboard";
 import { groupTitles, type Section } from "../groups";
 import { Epics } from "./epics";
 import { Row } from "./row";
@@ -144,12 +145,17 @@ export function List({
   const hadFocus = !!document.activeElement?.closest(".work");
 
   useLayoutEffect(() => {
-    if (!list.current || !content.current) return;
-    // Not a row, which would hold the order for a user who only watches.
-    const waits = [...state.rows.value.values()].some(({ concern }) => concern === "waiting");
-    if (!waits && document.activeElement === document.body) list.current.focus();
-    return keepSteady(list.current, content.current, state);
+    if (list.current && content.current) return keepSteady(list.current, content.current, state);
   }, []);
+  useLayoutEffect(
+    () =>
+      onceGivenKeyboard(() => {
+        // Not a row, which would hold the order for a user who only watches.
+        const waits = [...state.rows.value.values()].some((row) => row.state === "waiting");
+        if (!waits && document.activeElement === document.body) list.current?.focus();
+      }),
+    [],
+  );
   // A row that moves to another group is a new element, and a button can go while it has the focus.
   useLayoutEffect(() => {
     if (hadFocus && document.hasFocus() && document.activeElement === document.body)
