@@ -12,7 +12,7 @@ export type Concern = "waiting" | "silent" | "limit" | "failed";
 export type WorkCounts = Record<Concern | "running" | "queued", number>;
 
 export function concernOf(summary: SessionSummary): Concern | undefined {
-  if (summary.state === "waiting") return "waiting";
+  if (summary.state === "waiting" || summary.openQuestions) return "waiting";
   if (summary.silentSince !== undefined) return "silent";
   if (summary.workClosed) return undefined;
   if (summary.costLimit?.reached) return "limit";

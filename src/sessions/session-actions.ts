@@ -11,6 +11,7 @@ import type { MessageQueue } from "./admission/message-queue";
 import { choiceOf, chooseRecipient, readOffer } from "./admission/read-recipient";
 import type { Picks } from "./admission/recipient";
 import type { Prompt } from "./admission/submission";
+import { freeForkTitle } from "./fork-label";
 import type { GoneWorktrees } from "./gone-worktrees";
 import { promptsIn } from "./admission/refusals";
 import { KeepStopped } from "./keep-stopped";
@@ -193,7 +194,9 @@ export class SessionActions {
       const end = before ?? (await backend.session(sessionId)).undoneFrom;
       const fork = await backend.fork(sessionId, end);
       const makeOurs = { identity: fork.ourMetadata?.identity };
-      return await this.admission.assign({ ...picks, sessionId: fork.id, agent, makeOurs });
+      const result = await this.admission.assign({ ...picks, sessionId: fork.id, agent, makeOurs });
+      await this.renumber(fork);
+      return result;
     } catch (error) {
       return resultOf(error, sessionId);
     }
@@ -205,6 +208,13 @@ export class SessionActions {
       sessionId,
       () => idleAt && this.connection.requireBackend().markViewed(sessionId, idleAt),
     );
+  }
+
+  /** If this fails, the fork keeps OpenCode's number, and is still of use. */
+  private async renumber({ id, title = "" }: Session): Promise<void> {
+    const others = this.store.roots().filter(({ session }) => session.id !== id);
+    const free = freeForkTitle(title, new Set(others.map(({ session }) => session.title)));
+    if (free !== title) await this.update(id, { title: free });
   }
 
   private async currentAgent(sessionId: string): Promise<string> {

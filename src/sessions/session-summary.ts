@@ -8,6 +8,8 @@ import type { Todo } from "./todos";
 export interface OwnFacts {
   /** The time of the family's last event, once that is longer ago than `agency.silentAfter`. */
   readonly silentSince?: number;
+  /** Of an interview at rest: how many questions of its latest round wait for the user. */
+  readonly openQuestions?: number;
   /** Its first prompt waits for a free slot. The next to start is number 1. */
   readonly queuePosition?: number;
   /** Its queued prompt could not be sent, or may not have arrived. */

@@ -139,7 +139,11 @@ function familyProgress(
   if (requests.length > 0) return { state: "waiting" };
   if (record.running) return liveProgress(record);
   if (family.some(({ running }) => running)) return { state: "running" };
-  return withShells(restingProgress(record) ?? { state: "idle" as const }, shells);
+  const { forkOf, created, busyAt = 0 } = record.session;
+  const end = restingProgress(record);
+  // A fork's history begins with the runs of its origin.
+  const isOwn = end && !(forkOf && (end.ended ?? busyAt) < created);
+  return withShells(isOwn ? end : { state: "idle" as const }, shells);
 }
 
 /** Archiving a session also puts aside what it did until then. */

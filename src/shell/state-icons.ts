@@ -51,6 +51,7 @@ export function sessionIcon(
   const { state, unread } = summary;
   if (!connected && canStop({ state })) return stateThemeIcon("disconnected");
   const concern = concernOf(summary);
+  if (concern === "waiting") return stateThemeIcon(concern);
   if (concern === "silent") return icon("watch", warning);
   if (concern === "limit") return icon("debug-pause", warning);
   const noted =

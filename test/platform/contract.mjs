@@ -235,6 +235,15 @@ export function contract(version) {
     await w.sessionActions.update(id, { title: "Spring cleaning" });
     const { sessionId: fork } = await w.sessionActions.fork(id);
     await expect.poll(() => w.summaries.get(fork)?.pinned).toBe("orchestrator");
+    const { sessionId: second } = await w.sessionActions.fork(id);
+    await Promise.all([fork, second].map((it) => w.connection.track(it)));
+    await expect
+      .poll(() => [fork, second].map((it) => w.summaries.get(it)))
+      .toMatchObject([
+        { title: "Spring cleaning (fork #1)", state: "idle" },
+        { title: "Spring cleaning (fork #2)", state: "idle" },
+      ]);
+    await w.sessionActions.remove(second);
     await w.sessionActions.remove(fork);
     await w.sessionActions.update(id, { archived: true });
     await expect.poll(listed).toSatisfy((ids) => !ids.includes(id) && !ids.includes(fork));

@@ -6,6 +6,7 @@ import type { ReviewServices } from "../review";
 import type { Files } from "./interview-data";
 import { InterviewDrafts } from "./interview-drafts";
 import { Interviews } from "./interviews";
+import { countOpenQuestions } from "./open-questions";
 import { withRecordedWrites } from "./recorded-writes";
 import { Revisions } from "./revisions";
 import { RoundLog } from "./round-log";
@@ -15,6 +16,7 @@ import { InterviewStarter } from "./start";
 type Options = Pick<
   SessionServices,
   | "store"
+  | "summaries"
   | "connection"
   | "admission"
   | "drafts"
@@ -23,6 +25,7 @@ type Options = Pick<
   | "dataFolder"
   | "preferredAgent"
   | "settings"
+  | "onError"
 > &
   Pick<ReviewServices, "activityRecorder"> & { readonly files: Files };
 
@@ -48,6 +51,7 @@ export function createInterviewServices(options: Options) {
     limit,
     lostSends,
   });
+  countOpenQuestions({ ...options, interviews });
   return {
     interviews,
     sharedSpecs: files,

@@ -83,7 +83,7 @@ export function statusOf(row: OverviewRow, now: number) {
     (concern === "limit" ? "stopped at its limit" : state === "idle" ? "not started" : state);
   const more =
     concern === "waiting"
-      ? row.asks
+      ? (row.asks ?? (row.openQuestions ? detail : undefined))
       : lead && !concern && state === "stopped"
         ? state
         : closing

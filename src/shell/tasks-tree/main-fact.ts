@@ -2,6 +2,7 @@ import {
   formatDuration,
   joinPresent,
   oneLine,
+  plural,
   shortenDuration,
   formatEnd,
 } from "../../base/format";
@@ -32,6 +33,7 @@ export function mainFact(
   if (request?.kind === "permission")
     return { text: `asks to use ${oneLine(request.action, 40)}`, isOpenEnded: true };
   if (request) return { text: `asks: ${oneLine(describeRequest(request), 60)}`, isOpenEnded: true };
+  if (summary.openQuestions) return { text: plural(summary.openQuestions, "question") };
   if (silentSince !== undefined) return { text: formatSilence(silentSince, now) };
   if (isLive(state) && costLimit && summary.cost >= costLimit.dollars)
     return { text: "over its limit" };

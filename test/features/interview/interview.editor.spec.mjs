@@ -55,7 +55,10 @@ test("an interview goes from an idea to started work, around the user's unsaved 
   const file = join(s.folder, "specs/gift-cards.md");
   const id = await begin("Gift cards");
   await expect(specLine("Shoppers can buy")).toBeVisible();
-  await expect(editor.row(/^Spec: Gift cards, orchestrator, round 1/)).toBeVisible();
+  await expect(editor.row(/^Spec: Gift cards, orchestrator, round 1, waiting/)).toContainText(
+    "2 questions",
+  );
+  await expect(editor.status).toContainText("1 waiting");
   await s.panel.getByRole("radio", { name: "Signed-in shoppers" }).check();
   await s.panel.getByRole("textbox", { name: /When does a card expire/ }).fill("After five years");
   expect(await s.violations()).toEqual([]);

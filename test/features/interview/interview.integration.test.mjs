@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
+import { countWork } from "../../../src/sessions/attention";
 import { memoryStorage } from "../../support/storage.mjs";
 import { begin, firstRound, handle, kinds, replies, when, who } from "./interviewing.mjs";
 import { sharedService } from "../../support/window.mjs";
@@ -440,4 +441,27 @@ test("starting on the file with another agent pins that one", async () => {
     (await s.truth.replies(interview.id))[1].split(":")[0],
     count(interview.read(), "agent: build"),
   ]).toEqual(["build", 1]);
+});
+
+test("a round's questions count as waiting, also after a reload, until they are answered", async () => {
+  const window = await s.open();
+  const interview = await begin(s.box, window);
+  const windows = [window, await window.another({ storage: undefined })];
+  const shown = () =>
+    windows.map(({ summaries }) => ({
+      questions: summaries.get(interview.id)?.openQuestions,
+      waiting: countWork(summaries.list()).waiting,
+    }));
+  await expect.poll(shown).toEqual(Array(2).fill({ questions: 2, waiting: 1 }));
+
+  s.script("An aside", { status: 400, message: "No." });
+  await window.outbox.sendText({ sessionId: interview.id, text: "An aside" });
+  await window.reaches(interview.id, "failed");
+  await window.interviews.refresh(interview.id);
+  expect(countWork(window.summaries.list())).toMatchObject({ failed: 1, waiting: 0 });
+
+  await interview.submit({ kind: "nudge", action: "finish" });
+  await interview.reaches({ phase: "finished" });
+  await windows[1].reaches(interview.id, "done");
+  await expect.poll(shown).toEqual(Array(2).fill({ waiting: 0 }));
 });

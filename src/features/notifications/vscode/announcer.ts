@@ -7,7 +7,8 @@ import { notify, type Buttons } from "../../../shell/dialogs/report";
 import { Bursts, describeBurst, type Notice } from "../bursts";
 import type { Desktop } from "../desktop";
 
-export type Announcement = Notice & { readonly buttons: Buttons };
+/** `name` is the session's, as the message has it. */
+export type Announcement = Notice & { readonly name: string; readonly buttons: Buttons };
 
 function shows({ activeTab }: vscode.TabGroup, viewType: string): boolean {
   const input = activeTab?.input;
@@ -58,14 +59,16 @@ export class Announcer implements vscode.Disposable {
     const { all, activeTabGroup } = vscode.window.tabGroups;
     if (all.some((group) => shows(group, "agency.overview"))) return;
     // A notification would cover the composer. That holds without the focus too: it stays until the user is back.
-    if (shows(activeTabGroup, "agency.session")) return this.showLine(message);
+    if (shows(activeTabGroup, "agency.session")) return this.showLine(message, first.name);
     const overview = { "Open Overview": () => runCommand("agency.openOverview") };
     // An error with buttons would stay until it is closed, over any composer that the user then opens.
     notify(first.kind === "ended" ? "info" : "warning", message, isOne ? first.buttons : overview);
   }
 
-  private showLine(message: string): void {
-    this.line.text = `$(bell) ${noIcons(oneLine(message, 60))}`;
+  private showLine(message: string, name: string): void {
+    // A long name would leave no room for the news.
+    const brief = message.replace(name, () => oneLine(name, 24));
+    this.line.text = `$(bell) ${noIcons(oneLine(brief, 60))}`;
     this.line.tooltip = noIcons(message);
     this.line.show();
     clearTimeout(this.hideLine);

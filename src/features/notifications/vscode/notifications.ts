@@ -4,7 +4,7 @@ import { throttle } from "../../../base/throttle";
 import { describeRequest, type Request } from "../../../platform/opencode/data/request";
 import { inOrderOfNeed } from "../../../sessions/attention";
 import { distinctTitle } from "../../../sessions/candidates";
-import { isLive } from "../../../sessions/cards/card";
+import { formatOpenQuestions, isLive } from "../../../sessions/cards/card";
 import { hasDrifted } from "../../../sessions/drift";
 import type { SessionServices } from "../../../sessions/services";
 import type { DriftChoice } from "../../../sessions/session-actions";
@@ -83,16 +83,17 @@ export class Notifications implements vscode.Disposable {
 
   /** Announces a notice once. It is dropped if it no longer `holds` by the time that it would show. */
   private raise(
-    { id: sessionId }: SessionSummary,
+    about: SessionSummary,
     notice: Pick<Announcement, "key" | "kind" | "message" | "buttons">,
     holds: (summary: SessionSummary) => unknown,
   ): void {
     if (!this.markIfNew(notice.key)) return;
+    const sessionId = about.id;
     const isCurrent = (): boolean => {
       const summary = this.services.summaries.get(sessionId);
       return Boolean(summary && holds(summary)) && !this.isWatched(sessionId);
     };
-    this.announcer.add({ ...notice, sessionId, isCurrent });
+    this.announcer.add({ ...notice, sessionId, name: nameOf(about), isCurrent });
   }
 
   private markIfNew(key: string): boolean {
@@ -175,7 +176,8 @@ export class Notifications implements vscode.Disposable {
       ...(needsKey && { "Connect a Model": () => runCommand("agency.connectModel") }),
     };
     const isFine = state === "done" || state === "background";
-    const kind = isFine ? "ended" : state === "failed" ? state : "incomplete";
+    const outcome = isFine ? "ended" : state === "failed" ? state : "incomplete";
+    const kind = summary.openQuestions ? "waiting" : outcome;
     this.raise(
       summary,
       { key: `${id} ${state} ${ended}`, kind, message: describeEnd(summary), buttons },
@@ -189,8 +191,9 @@ function openButton(sessionId: string) {
 }
 
 function describeEnd(summary: SessionSummary): string {
-  const { state, reason = "", round } = summary;
+  const { state, reason = "", round, openQuestions } = summary;
   const name = nameOf(summary);
+  if (openQuestions) return `${name} has ${formatOpenQuestions(openQuestions)}.`;
   if (state === "done")
     return round ? `${name}: round ${round} has ended.` : `${name} has finished.`;
   if (state === "background") return `${name} has ended its turn, with ${reason}.`;
