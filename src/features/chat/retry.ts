@@ -1,6 +1,7 @@
 import { blocked } from "../../base/problem";
 import { hasSpoken, toolsOf, type Message } from "../../platform/opencode/data/message";
 import { lastExchange } from "../../platform/opencode/data/plugin-message";
+import { movedOn } from "../../sessions/admission/refusals";
 import { recordedEnd } from "../../sessions/cards/progress";
 import { resultOf, type Result } from "../../sessions/result";
 import type { SessionServices } from "../../sessions/services";
@@ -20,8 +21,7 @@ export async function retryTurn(
 ): Promise<Result> {
   const { outline = [], session } = store.get(sessionId) ?? {};
   const turn = turnsOf(outline, session?.undoneFrom).applied.at(-1);
-  if (turn?.prompt.id !== promptId)
-    return resultOf(blocked("The session has moved on."), sessionId);
+  if (turn?.prompt.id !== promptId) return resultOf(movedOn(), sessionId);
   const { prompt, inputs, steps } = turn;
   const isUntouched =
     inputs.length === 1 && !steps.some((step) => hasSpoken(step) || toolsOf(step).length > 0);

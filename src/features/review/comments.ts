@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { relative } from "node:path";
 import * as z from "zod/mini";
 import { Emitter } from "../../base/emitter";
@@ -106,7 +106,8 @@ export class Comments {
       return { status: "blocked", sessionId, message };
     }
     const text = this.prompt(sessionId);
-    const result = await this.sessionActions.send({ sessionId, text, origin: "review" });
+    const sharedKey = `review:${hash("sha256", JSON.stringify(sent.map((it) => [it.id, it.text])))}`;
+    const result = await this.sessionActions.send({ sessionId, text, origin: "review", sharedKey });
     // A comment that was edited meanwhile stays, since its new text has not been sent.
     const same = sent.filter(({ id, text }) => this.table.get(id)?.text === text);
     if (result.status === "admitted") {

@@ -110,8 +110,14 @@ export async function refuseIfOvertaken(
     queued.some(({ message }) => message.kind === "user") ||
     lastExchange(items)?.id !== follows
   ) {
-    throw blocked("The session has moved on.");
+    throw movedOn();
   }
+}
+
+export function movedOn(): Problem {
+  return blocked(
+    "Nothing was sent, because the session has moved on. Its transcript shows what it got.",
+  );
 }
 
 export function runsAsOther(from: string | undefined, to: string): Problem {

@@ -43,6 +43,8 @@ export type Submission = Assignment & {
   readonly heldKey?: string;
   /** For a Retry or a hand-over: the last prompt or step of the turn. The input is sent once, and only while that is last. */
   readonly retries?: string;
+  /** The same in every window that may send this input, so that it is admitted once. */
+  readonly sharedKey?: string;
   /** For a Retry: the names of the turn's attachments, which the model gets from the history. */
   readonly earlierAttachments?: readonly string[];
   /** Aborting has an effect only until the input is sent. */

@@ -25,7 +25,7 @@ export async function submitOnce(
   const { origin, agent, command, run, roundTag, follows, skills, agents } = submission;
   // Two windows derive the same key and id, and the service admits that id once.
   const answers = follows ?? submission.retries;
-  const sharedKey = answers ? `${origin}:${answers}` : submission.heldKey;
+  const sharedKey = answers ? `${origin}:${answers}` : (submission.heldKey ?? submission.sharedKey);
   const key = sharedKey ?? randomUUID();
   await submission.beforeSending?.(key);
   const tag = { version: 1, key, origin, agent, turn: roundTag } as const;

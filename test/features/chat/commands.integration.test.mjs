@@ -88,7 +88,7 @@ describe.each(process.env.VERSION?.split(",") ?? ["2.2.5", "1.19.5"])("OpenCode 
     const automatic = { origin: "automatic check", follows, agent: w.summaries.get(id).agent };
     expect(await w.admission.admit({ ...automatic, sessionId: id, text: "Mend" })).toMatchObject({
       status: "blocked",
-      message: "The session has moved on.",
+      message: expect.stringContaining("the session has moved on"),
     });
 
     const writing = held(summary);

@@ -116,6 +116,35 @@ test("comments outlast a reload and a refusal, and go as one prompt under the pi
   ]);
 });
 
+test("comments that two windows send at once are one prompt", async () => {
+  const w = await open();
+  await w.turn(call.shell("true"));
+  comment(w);
+  const other = await w.another({ folder: w.folder });
+  const results = await Promise.all([w, other].map(({ comments }) => comments.send(w.id)));
+  expect(results).toMatchObject([{ status: "admitted" }, { status: "admitted" }]);
+  await w.reaches(w.id, "done");
+  await expect.poll(() => s.truth.running()).toEqual([]);
+  expect((await s.truth.prompts(w.id)).filter((it) => it.includes("Rename it."))).toHaveLength(1);
+});
+
+test("input with a shared key can be sent again after it was taken back", async () => {
+  const w = await open();
+  const reply = Promise.withResolvers();
+  s.script("Take your time", () => reply.promise.then(() => ({ text: "Done." })));
+  const sessionId = await w.start("Take your time");
+  await w.reaches(sessionId, "running");
+  const send = () =>
+    w.sessionActions.send({ sessionId, text: "Again", origin: "review", sharedKey: "same" });
+  await send();
+  const backend = w.connection.requireBackend();
+  const [{ message }] = await backend.inbox(sessionId);
+  expect(await backend.takeBack(sessionId, message.id)).toMatchObject({ text: "Again" });
+  expect(await send()).toMatchObject({ status: "admitted" });
+  reply.resolve();
+  await expect.poll(() => s.truth.prompts(sessionId)).toEqual(["Take your time", "Again"]);
+});
+
 test("comments whose prompt is unconfirmed are kept until it turns up", async () => {
   const w = await open({}, s.proxied);
   await w.turn(call.shell("true"));
