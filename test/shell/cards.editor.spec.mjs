@@ -188,6 +188,11 @@ test("the panel of a session that another client deleted says so after a reload,
   await s.editor.reload();
   await expect(banner()).toBeVisible();
   await expect(s.prompt).toHaveValue("Not sent yet");
+  await s.button("New chat").click();
+  await expect(s.panel.getByText("Say what the agent should do")).toBeVisible();
+  await expect(s.prompt).toHaveValue("Not sent yet");
+  // The next test's launch would start from this draft.
+  await s.prompt.fill("");
 });
 
 test("a fork's card opens in the fork and leads back to it, and deleting it names both", async () => {

@@ -87,7 +87,9 @@ test("silence shows on the row and in the bar, covers no composer, and can be re
     const id = await s.create(title, "hang once");
     await reads(row(title), /^silent for \d+s/);
     await expect(editor.status).toHaveText(/1 silent/);
-    await expect(editor.page.locator(".statusbar")).toContainText(`${title} has been silent`);
+    await expect(editor.page.locator(".statusbar")).toContainText(
+      new RegExp(`${title.slice(0, 20)}.{0,3}… has been silent`),
+    );
     await expect(editor.toasts).toHaveCount(0);
 
     await editor.page.keyboard.press("Control+Alt+a");

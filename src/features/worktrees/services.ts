@@ -1,4 +1,5 @@
 import type { SessionServices } from "../../sessions/services";
+import { warnOfWorktreeLeft } from "./left-behind";
 import { ProjectCommands } from "./project-commands";
 import { Removals } from "./removals";
 import { WorktreeSetup } from "./setup";
@@ -6,6 +7,7 @@ import { Worktrees } from "./worktrees";
 
 type Options = Pick<
   SessionServices,
+  | "store"
   | "git"
   | "connection"
   | "scope"
@@ -31,5 +33,12 @@ export function createWorktreeServices(options: Options) {
 
   const removals = new Removals({ ...options, worktrees, worktreeSetup });
 
-  return { projectCommands, worktrees, worktreeSetup, removals };
+  return {
+    projectCommands,
+    worktrees,
+    worktreeSetup,
+    removals,
+    warnOfWorktreeLeft: (sessionIds: readonly string[]) =>
+      warnOfWorktreeLeft({ ...options, worktrees }, sessionIds),
+  };
 }

@@ -86,7 +86,7 @@ export const chatCommands = [
     async run({ panels }) {
       const target = await newWork();
       if (!target) return cancelled;
-      return done(panels.inSideBar ? panels.openInSideBar(target) : panels.open(target));
+      return done(panels.openNewChat(target));
     },
   }),
   command({

@@ -85,6 +85,11 @@ export class Panels extends OpenPanels implements vscode.Disposable {
     return this.enter(this.dock({ version: 1, ...target }));
   }
 
+  /** As `open`, but in the side bar whenever that shows a chat. */
+  openNewChat(target: PanelTarget): ChatView {
+    return this.inSideBar ? this.openInSideBar(target) : this.open(target);
+  }
+
   /**
    * As `open`, while the user may be typing. `carry` moves what they have typed to the target's draft, and
    * is called when no more of it can arrive.

@@ -97,7 +97,7 @@ test("a review leaves out the user's save, says when it is out of date, and list
   await s.editor.dialog.getByRole("button", { name: "Discard" }).click();
 });
 
-test("a review of many new files keeps showing their text", async () => {
+test("a review of many new files keeps showing their text, and past 500 files opens in parts", async () => {
   const { page, codeLine } = s.editor;
   const directory = `${s.folder}.worktrees/many`;
   await s.box.run("git", ["worktree", "add", directory], { cwd: s.folder });
@@ -109,6 +109,15 @@ test("a review of many new files keeps showing their text", async () => {
   await page.getByRole("button", { name: "Collapse All Diffs" }).click();
   await page.getByRole("button", { name: "Expand All Diffs" }).click();
   await expect(codeLine("In new10.txt").first()).toBeVisible();
+
+  const more = Array.from({ length: 441 }, (_, n) => [`other${n + 100}.txt`, `Number ${n + 61}\n`]);
+  writeFiles(directory, Object.fromEntries(more));
+  await s.menu(s.editor.row(/^Many,/), "Review Changes");
+  await expect(s.editor.toasts.filter({ hasText: /501 files.*part 1 of 2/ })).toBeVisible();
+  await s.editor.command("Review Another Part");
+  await s.editor.pick("part 2 of 2");
+  await expect(codeLine(/Number\s501/)).toBeVisible();
+  await expect(s.editor.reviewed).toHaveText([/other540\.txt/]);
 });
 
 test("a review that is restored while OpenCode is stopped loads once it runs again", async () => {
@@ -166,6 +175,10 @@ test("work starts in a new worktree, which is removed with its changes on its br
   await s.editor.screenshot("pick-worktree");
   await s.editor.pick("new worktree");
   const row = s.editor.row(/done, 1 file \+1 −0.*agency\/add-a-note/);
+  await s.menu(row, "Delete Session");
+  await expect(s.editor.dialog).toContainText("the branch agency/add-a-note with no session");
+  await s.editor.screenshot("delete-worktree-session");
+  await s.editor.dialog.getByRole("button", { name: "Cancel" }).click();
   await s.menu(row, "Remove Worktree");
   await s.editor.dialog.getByRole("button", { name: "Commit and Remove" }).click();
   await expect(

@@ -46,6 +46,18 @@ test("two agents in worktrees share no file, and stay in the window after a relo
   await expect.poll(() => reloaded.summaries.list().length).toBe(2);
 });
 
+test("deleting a worktree's last session warns of the worktree, and deleting any other does not", async () => {
+  const window = await open();
+  const { id, directory } = await window.branchOff("Left behind");
+  const plain = await window.start("In the main checkout");
+  expect(await window.warnOfWorktreeLeft([plain])).toBeUndefined();
+  expect(await window.warnOfWorktreeLeft([id])).toContain(
+    `${directory} and the branch agency/left-behind`,
+  );
+  await window.sessionActions.fork(id);
+  expect(await window.warnOfWorktreeLeft([id])).toBeUndefined();
+});
+
 test("a window on a linked worktree keeps the sessions of worktrees made from it", async () => {
   const { directory } = await (await open()).branchOff("First");
   const inner = await s.open({ folder: directory });

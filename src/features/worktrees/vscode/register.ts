@@ -10,6 +10,10 @@ export function register(shell: Shell, services: SessionServices) {
     (await import("./activate")).activate(shell, services),
   );
   shell.panels.addPart(async () => (await feature()).panelPart);
+  shell.deletionGuards.add(async ({ sessionIds }) => ({
+    warning: sessionIds && (await (await feature()).warnOfWorktreeLeft(sessionIds)),
+    rescue: () => Promise.resolve(),
+  }));
   shell.subscriptions.push(
     shell.sessionNotes.onDidAsk(() => void feature()),
     watchInterruptions({
