@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { writeFiles } from "../../../scripts/sandbox/home.mjs";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { expect, s, test } from "../../support/editor/session.mjs";
 import { held } from "../../support/service.mjs";
@@ -104,4 +105,28 @@ test("the overview holds still under the pointer, and acts on several sessions b
   await expect.poll(() => s.truth.prompts(third)).toEqual(["Hold", "Use tabs"]);
   await s.panel.getByRole("switch", { name: "Other projects" }).click();
   await expect(row("Abroad")).toHaveCount(0);
+});
+
+test("a conflict's two buttons fit an overview that shares a laptop's screen", async () => {
+  const { page } = s.editor;
+  const git = (...args) => s.box.run("git", args, { cwd: s.folder });
+  const directory = `${s.folder}.worktrees/clash`;
+  await git("worktree", "add", "-b", "agency/clash", directory);
+  writeFiles(s.folder, { "clash.txt": "main\n" });
+  await git("add", ".");
+  await git("commit", "--message", "Clash");
+  const size = page.viewportSize();
+  try {
+    await page.setViewportSize({ width: 860, height: 768 });
+    s.script("Clash", { tools: [call.write("clash.txt", "agent\n")] });
+    await s.create("Clash", "Clash", { location: { directory } });
+    await s.editor.command("Open Overview");
+    const resolve = row("Clash").getByRole("button", { name: "Resolve in Editor" });
+    await expect(resolve).toBeVisible();
+    await s.editor.screenshot("overview-narrow");
+    expect(await row("Clash").evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+  } finally {
+    await page.setViewportSize(size);
+    await git("reset", "--hard", "HEAD~");
+  }
 });

@@ -57,6 +57,7 @@ test("a proposed edit opens in the diff view, and is allowed from the tree", asy
   await expect(editor.page.locator(".monaco-diff-editor .editor.modified")).toContainText(
     "Proceed to",
   );
+  await expect(editor.inFront("banner.ts (proposed: Fix the typo)")).toBeVisible();
   await editor.screenshot("proposed-edit");
   expect(banner()).toContain("Procede");
 

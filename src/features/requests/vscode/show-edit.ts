@@ -1,7 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { applyPatch } from "diff";
+import { oneLine } from "../../../base/format";
 import type { Edit, Request } from "../../../platform/opencode/data/request";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import type { Store } from "../../../sessions/store/store";
 import type { Documents } from "../../../shell/editor/documents";
 
@@ -41,5 +43,6 @@ export async function showEdit(
   const after = patched(before, patch);
   const settled = untilSettled(store, request);
   if (after === false) return documents.showText(`${name}.diff`, patch, settled);
-  await documents.showDiff(name, "proposed edit", { before, after }, settled);
+  const what = `proposed: ${oneLine(distinctTitleOf(asker), 20)}`;
+  await documents.showDiff(name, what, { before, after }, settled);
 }
