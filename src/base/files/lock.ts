@@ -1,4 +1,5 @@
-import { stat } from "node:fs/promises";
+import { mkdir, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /**
@@ -36,6 +37,16 @@ export async function withLock<T>(
   } finally {
     await release();
   }
+}
+
+/** As `withLock`, for a lock in a folder that may not exist yet. `name` can be any text. */
+export async function withLockIn<T>(
+  folder: string,
+  name: string,
+  job: () => Promise<T>,
+): Promise<T> {
+  await mkdir(folder, { recursive: true });
+  return withLock(join(folder, encodeURIComponent(name)), job);
 }
 
 export async function isLocked(path: string): Promise<boolean> {

@@ -1,6 +1,5 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { withLock } from "../../base/files/lock";
+import { withLockIn } from "../../base/files/lock";
 import { blocked } from "../../base/problem";
 import { SingleFlight } from "../../base/single-flight";
 import { resultOf, type Result } from "../../sessions/result";
@@ -30,10 +29,8 @@ export class SilentRetries {
     const asked = summaries.get(sessionId);
     if (asked?.round !== undefined)
       throw blocked("Stop this interview, and then use Retry in its panel.");
-    const folder = join(dataFolder, "locks");
-    await mkdir(folder, { recursive: true });
     // Without the lock, a second window could stop the turn that the first has just started.
-    return withLock(join(folder, `retry-${encodeURIComponent(sessionId)}`), async () => {
+    return withLockIn(join(dataFolder, "locks"), `retry-${sessionId}`, async () => {
       const { undoneFrom } = await sessionActions.load(sessionId);
       const now = summaries.get(sessionId);
       if (now?.silentSince === undefined || now.active !== asked?.active)

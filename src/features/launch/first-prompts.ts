@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { Emitter } from "../../base/emitter";
-import { withLock } from "../../base/files/lock";
+import { withLockIn } from "../../base/files/lock";
 import { oneLine } from "../../base/format";
 import { blocked } from "../../base/problem";
 import { SingleFlight } from "../../base/single-flight";
@@ -211,11 +210,8 @@ export class FirstPrompts {
 
   private send(sessionId: string, how: Row): Promise<Result> {
     const folder = join(this.options.dataFolder, "locks");
-    const send = async (): Promise<Result> => {
-      await mkdir(folder, { recursive: true });
-      const lock = join(folder, `first-prompt-${encodeURIComponent(sessionId)}`);
-      return withLock(lock, () => this.sendDraft(sessionId, how));
-    };
+    const send = (): Promise<Result> =>
+      withLockIn(folder, `first-prompt-${sessionId}`, () => this.sendDraft(sessionId, how));
     const result = this.sends.run(sessionId, () =>
       send().catch((error: unknown) => resultOf(error, sessionId)),
     );

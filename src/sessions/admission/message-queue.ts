@@ -1,6 +1,5 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { withLock } from "../../base/files/lock";
+import { withLockIn } from "../../base/files/lock";
 import { joinPresent } from "../../base/format";
 import { messageOf, Problem } from "../../base/problem";
 import { SequencerByKey } from "../../base/sequencer-by-key";
@@ -284,9 +283,7 @@ export class MessageQueue {
   private async withHeld<T>(sessionId: string, job: () => T | Promise<T>): Promise<T | undefined> {
     const { heldMessages, dataFolder } = this.options;
     if (heldMessages.read(sessionId).length === 0) return undefined;
-    const folder = join(dataFolder, "queue-locks");
-    await mkdir(folder, { recursive: true });
-    return withLock(join(folder, encodeURIComponent(sessionId)), async () => job());
+    return withLockIn(join(dataFolder, "queue-locks"), sessionId, async () => job());
   }
 }
 

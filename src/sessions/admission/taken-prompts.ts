@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { withLock } from "../../base/files/lock";
+import { withLockIn } from "../../base/files/lock";
 import { StoredTable, type Storage } from "../../base/storage/stored-table";
 import { draftSchema } from "../drafts/draft";
 
@@ -49,9 +48,7 @@ export class TakenPrompts {
   }
 
   /** The lock shows that the window which made the copy is still at work on it. */
-  private async locked<T>(id: string, job: () => Promise<T>): Promise<T> {
-    const folder = join(this.dataFolder, "queue-locks");
-    await mkdir(folder, { recursive: true });
-    return withLock(join(folder, encodeURIComponent(id)), job);
+  private locked<T>(id: string, job: () => Promise<T>): Promise<T> {
+    return withLockIn(join(this.dataFolder, "queue-locks"), id, job);
   }
 }

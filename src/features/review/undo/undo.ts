@@ -11,10 +11,9 @@
 // A revert is of one file, takes its transitions from plan-revert.ts, and hides no turn.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Emitter } from "../../../base/emitter";
-import { withLock } from "../../../base/files/lock";
+import { withLockIn } from "../../../base/files/lock";
 import { blocked } from "../../../base/problem";
 import type { Git } from "../../../platform/git/git";
 import type { OpenCodeConnection } from "../../../platform/opencode/data/backend";
@@ -259,9 +258,8 @@ export class Undo {
   }
 
   /** One operation at a time in a checkout, across windows. */
-  private async exclusively<T>(root: string, job: () => Promise<T>): Promise<T> {
+  private exclusively<T>(root: string, job: () => Promise<T>): Promise<T> {
     const folder = join(this.options.dataFolder, "locks");
-    await mkdir(folder, { recursive: true });
-    return withLock(join(folder, `undo-${createHash("sha1").update(root).digest("hex")}`), job);
+    return withLockIn(folder, `undo-${createHash("sha1").update(root).digest("hex")}`, job);
   }
 }
