@@ -2,6 +2,7 @@ import { hash, randomUUID } from "node:crypto";
 import { relative } from "node:path";
 import * as z from "zod/mini";
 import { Emitter } from "../../base/emitter";
+import { withLockIn } from "../../base/files/lock";
 import { realPath } from "../../base/files/paths";
 import { plural } from "../../base/format";
 import { SingleFlight } from "../../base/single-flight";
@@ -44,6 +45,7 @@ export class Comments {
     storage: Storage,
     private readonly store: Store,
     private readonly sessionActions: SessionActions,
+    private readonly lockFolder: string,
   ) {
     this.table = new StoredTable(storage, "agency.comments", commentSchema);
     this.table.onChange(() => this.changed.fire());
@@ -82,7 +84,12 @@ export class Comments {
    * result.
    */
   send(sessionId: string): Promise<Result> {
-    return this.sending.run(sessionId, () => this.deliver(sessionId));
+    return this.sending.run(sessionId, async () => {
+      if (this.list(sessionId).length > 0)
+        return withLockIn(this.lockFolder, `comments-${sessionId}`, () => this.deliver(sessionId));
+      const message = 'There are no comments to send. "Review Changes" lets you add some.';
+      return { status: "blocked", sessionId, message };
+    });
   }
 
   prompt(sessionId: string): string {
@@ -101,11 +108,10 @@ export class Comments {
 
   private async deliver(sessionId: string): Promise<Result> {
     const sent = this.list(sessionId);
-    if (sent.length === 0) {
-      const message = 'There are no comments to send. "Review Changes" lets you add some.';
-      return { status: "blocked", sessionId, message };
-    }
+    if (sent.length === 0)
+      return { status: "admitted", sessionId, message: "Another window has sent these comments." };
     const text = this.prompt(sessionId);
+    // For a window that closes between sending the comments and removing them.
     const sharedKey = `review:${hash("sha256", JSON.stringify(sent.map((it) => [it.id, it.text])))}`;
     const result = await this.sessionActions.send({ sessionId, text, origin: "review", sharedKey });
     // A comment that was edited meanwhile stays, since its new text has not been sent.

@@ -62,7 +62,7 @@ export function createReviewServices(options: Options) {
     diffStats,
     looks: new Looks(storage),
     viewedFiles: new ViewedFiles(storage, git),
-    comments: new Comments(storage, store, sessionActions),
+    comments: new Comments(storage, store, sessionActions, join(dataFolder, "locks")),
     undo: new Undo({
       ...options,
       changes,

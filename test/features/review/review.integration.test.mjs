@@ -128,6 +128,20 @@ test("comments that two windows send at once are one prompt", async () => {
   expect((await s.truth.prompts(w.id)).filter((it) => it.includes("Rename it."))).toHaveLength(1);
 });
 
+test("comments that two windows queue at once behind another model's message are one prompt", async () => {
+  const w = await open();
+  const reply = held();
+  s.script("Take your time", reply);
+  w.id = await w.start("Take your time");
+  await w.reaches(w.id, "running");
+  await w.outbox.sendText({ sessionId: w.id, text: "Then this", model: "scripted/other" });
+  comment(w);
+  const other = await w.another({ folder: w.folder });
+  await Promise.all([w, other].map(({ comments }) => comments.send(w.id)));
+  expect(w.heldMessages.read(w.id).length + (await s.truth.inbox(w.id)).length).toBe(2);
+  reply.release();
+});
+
 test("input with a shared key can be sent again after it was taken back", async () => {
   const w = await open();
   const reply = Promise.withResolvers();
