@@ -18,31 +18,46 @@ import {
   landedNote,
   redundantNote,
   refusalNote,
+  sharedNote,
 } from "./work-notes";
 import type { WorkStates } from "./work-states";
 
 interface Options
   extends
-    Pick<SessionServices, "summaries" | "goneWorktrees">,
+    Pick<SessionServices, "store" | "summaries" | "goneWorktrees">,
     Pick<WorktreeServices, "projectCommands" | "worktreeSetup"> {
   readonly states: WorkStates;
   readonly activities: Activities;
   readonly collisions: Collisions;
 }
 
+/** The session that is at work comes first, then the one that worked last, then the oldest. */
+function byLastWork(a: SessionSummary, b: SessionSummary): number {
+  const workedAt = ({ state, ended, active }: SessionSummary): number =>
+    isLive(state) ? Number.MAX_SAFE_INTEGER : state === "idle" ? 0 : (ended ?? active);
+  return workedAt(b) - workedAt(a) || a.created - b.created;
+}
+
 /** Notes about checks, collisions and landing. */
 export class LandingNotes {
   private readonly changed = new Emitter<[sessionId: string]>();
   private readonly announced = new Map<string, string>();
+  /** For a worktree with several sessions, as after a fork: the one that shows its work, so that it counts once. */
+  private readonly leads = new Map<string, string>();
 
   readonly onChange = this.changed.event;
 
   constructor(private readonly options: Options) {
     const { states, activities, collisions, summaries, goneWorktrees } = options;
     const announceIn = (directory: string): void => {
-      for (const summary of summaries.all())
-        if (summary.directory === directory) this.announce(summary.id);
+      const isHere = (summary: SessionSummary): boolean => summary.directory === directory;
+      const here = summaries.all().filter(isHere);
+      const [lead, second] = summaries.list().filter(isHere).sort(byLastWork);
+      if (lead && second) this.leads.set(directory, lead.id);
+      else this.leads.delete(directory);
+      for (const { id } of here) this.announce(id);
     };
+    options.store.onDidRemoveSession(() => [...this.leads.keys()].forEach(announceIn));
     states.onDidRead(announceIn);
     activities.onChange(announceIn);
     options.worktreeSetup.onDidChange(
@@ -68,6 +83,8 @@ export class LandingNotes {
     const isSettingUp = (worktreeSetup.latest(summary.directory)?.state ?? "ended") !== "ended";
     const atRest = !isLive(summary.state) && !activity && !isSettingUp;
     const landed = activity ? undefined : landedNote(state);
+    const lead = state.checkout && summaries.get(this.leads.get(summary.directory) ?? "");
+    if (lead && lead.id !== sessionId) return [landed ?? sharedNote(lead)];
     const conflict = conflictNote(state, atRest);
     const isOurs = state.outgoing !== undefined && state.checkout?.owner === "git";
     const canLand = atRest && !conflict && isOurs && state.isLocalBase === true;

@@ -1,6 +1,7 @@
 // Puts one fact about a session's work into words, with the next steps as buttons.
 import { capitalize, formatDuration, oneLine } from "../../base/format";
 import { nameSome } from "../../base/list-names";
+import { forkFirst } from "../../sessions/fork-label";
 import type { NoteAction, SessionNote } from "../../sessions/session-note";
 import type { SessionSummary } from "../../sessions/session-summary";
 import type { ProjectCommands } from "../worktrees";
@@ -71,6 +72,16 @@ export function redundantNote({ isRedundant, base }: WorkState): SessionNote | u
   return isRedundant
     ? { kind: "plain", brief: `already in ${base}`, text, actions: [cleanUp] }
     : undefined;
+}
+
+/** For a session whose worktree's checks and landing are shown with `lead`. */
+export function sharedNote(lead: SessionSummary): SessionNote {
+  const name = (length: number): string => `“${oneLine(forkFirst(lead.title), length)}”`;
+  return {
+    kind: "plain",
+    brief: `shares a worktree with ${name(24)}`,
+    text: `Shares its worktree with ${name(50)}, where the checks and Land for both are shown.`,
+  };
 }
 
 /** When the work, as it is now, was landed or applied. */

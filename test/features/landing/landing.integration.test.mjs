@@ -156,6 +156,29 @@ describe("collisions", () => {
   });
 });
 
+test("a worktree with forks is ready to land once, with the session that worked last, and not while one works", async () => {
+  const p = await open();
+  s.script("Begin here", { tools: [call.write("b.txt", "b\n")] });
+  const id = await p.start("Begin here", { worktree: true });
+  await p.says(id, "checks pass");
+  const { sessionId: fork } = await p.sessionActions.fork(id);
+  await p.says(fork, expect.stringMatching(/^shares a worktree with/));
+  const ready = () =>
+    [id, fork].filter((it) => p.landingNotes.of(it).some((n) => n.flags?.includes("landable")));
+  expect(ready()).toEqual([id]);
+
+  const reply = held();
+  s.script("Go on there", reply);
+  await p.outbox.sendText({ sessionId: fork, text: "Go on there" });
+  await p.says(id, expect.stringMatching(/^shares a worktree with “Fork #1/));
+  expect(ready()).toEqual([]);
+  reply.release();
+  await expect.poll(ready).toEqual([fork]);
+
+  await p.sessionActions.remove(fork);
+  await p.says(id, "checks pass");
+});
+
 test("a save starts Git only in its own worktree", async () => {
   const p = await open({ worktree: { check: "" } });
   s.script("In the folder", { tools: [call.write("c.txt", "c\n")] });
