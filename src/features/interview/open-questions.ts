@@ -13,7 +13,8 @@ export function countOpenQuestions(options: Options): void {
   const { store, summaries, connection, interviews, files } = options;
   /**
    * For an interview from before a reload, the count in its file, which holds until the next run. To
-   * follow every old interview instead could send a repair to one that the user has given up.
+   * follow every old interview instead could send a repair to one that the user has given up, so only
+   * one whose last run the user has not seen is followed.
    */
   const inFiles = new Map<string, { readonly busyAt?: number; count: number }>();
 
@@ -30,8 +31,9 @@ export function countOpenQuestions(options: Options): void {
     if (!path || !record || (known && known.busyAt === record.session.busyAt)) return;
     const entry = { busyAt: record.session.busyAt, count: 0 };
     inFiles.set(sessionId, entry);
-    // `Interviews` follows a session once it is tracked, which here happens only when it runs.
-    if (!known && !record.running) entry.count = await countInFile(sessionId, path);
+    const isAsLeft = !known && !record.running && !summaries.get(sessionId)?.unread;
+    if (isAsLeft) entry.count = await countInFile(sessionId, path);
+    // `Interviews` follows a session once it is tracked.
     else if (!record.outlineComplete) await connection.track(sessionId);
     store.touch(sessionId);
   }

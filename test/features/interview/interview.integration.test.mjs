@@ -465,3 +465,16 @@ test("a round's questions count as waiting, also after a reload, until they are 
   await windows[1].reaches(interview.id, "done");
   await expect.poll(shown).toEqual(Array(2).fill({ waiting: 0 }));
 });
+
+test("a round that arrives while no window is open counts as waiting before it is opened", async () => {
+  const window = await s.open();
+  const interview = await begin(s.box, window);
+  const reply = Promise.withResolvers();
+  replies(s.box, { questions: [{ id: "cost", text: "What does it cost?" }] }, reply.promise);
+  await interview.submit({ kind: "answers", round: 1, answers: { who: "Staff", when: "May" } });
+  await window.dispose();
+  reply.resolve();
+  await s.client.session.wait({ sessionID: interview.id });
+  const next = await window.another();
+  await expect.poll(() => next.summaries.get(interview.id)?.openQuestions).toBe(1);
+});
