@@ -44,6 +44,9 @@ test("a worktree's session is offered the worktree's files, and its unsent comme
   await editor.screenshot("discard-worktree");
   await editor.dialog.getByRole("button", { name: "Discard" }).click();
   await expect(editor.row(/^Coupon, .*discarded/)).toBeVisible();
+  const discarded = editor.toasts.filter({ hasText: /discarded/i });
+  await expect(discarded.getByRole("button", { name: "Restore" })).toBeVisible();
+  await editor.screenshot("discard-notice");
   await s.open("Coupon");
   await s.prompt.fill("Go on");
   await s.prompt.press("Enter");

@@ -92,7 +92,7 @@ async function takeAway(
   }
   const message = await withStatus("Removing the worktree", () => removals[kind](worktree));
   await unsent.rescue();
-  return { status: "done", sessionId, message };
+  return { status: "done", sessionId, message, remedy: "restore-worktree" };
 }
 
 /** For one dialog about several worktrees: what discarding this one does, and the way to do it. */
