@@ -72,6 +72,12 @@ export async function withMarkers(git: Git, paths: readonly string[]): Promise<s
   return marked;
 }
 
+/** The files of a merge's conflicts that have not been staged. */
+export async function unmergedIn(git: Git): Promise<Set<string>> {
+  const entries = await listPaths(git, "ls-files", "--unmerged");
+  return new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
+}
+
 /**
  * The files whose conflicts are still open. A file is open while it has markers. If it never had any,
  * as a binary file, or if the merge view has removed them, it is open until it is staged.
@@ -80,8 +86,7 @@ export async function unresolvedIn(
   git: Git,
   { conflicted: marked = [], inMergeView }: Partial<WorkRecord> = {},
 ): Promise<string[]> {
-  const entries = await listPaths(git, "ls-files", "--unmerged");
-  const unmerged = new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
+  const unmerged = await unmergedIn(git);
   if (!inMergeView) for (const path of marked) unmerged.delete(path);
   return [...new Set([...(await withMarkers(git, marked)), ...unmerged])];
 }

@@ -118,7 +118,10 @@ export async function undoLanding(
     blocked(
       `${base} has moved since ${commit.slice(0, 7)} landed. Undo the later landings first, or revert that commit with Git.`,
     );
-  if ((await commitOf(git, `refs/heads/${base}`)) !== commit) throw hasMoved();
+  const tip = await commitOf(git, `refs/heads/${base}`);
+  // A second click, or another window, has waited for the first to finish.
+  if (tip === before) return;
+  if (tip !== commit) throw hasMoved();
   if ((await listCommits(git, "-1", commit, "--not", "--remotes")).length === 0)
     throw blocked(`${commit.slice(0, 7)} has been pushed. Revert it with Git instead.`);
   if (!(await moveBranch(git, base, { from: commit, to: before, back: true }))) throw hasMoved();

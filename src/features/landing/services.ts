@@ -71,6 +71,9 @@ export function createLandingServices(options: Options) {
     // discarded depends on its base.
     if ((before && top !== before.top) || (!top && landed !== before?.landed))
       void options.goneWorktrees.recheck();
+    // Other windows watch the record, since a folder that is gone cannot be watched.
+    if (before && checkout && top && !before.top)
+      records.update(directory, {}).catch(options.onError);
     if (!checkout || (lost === before?.lost && landed === before?.landed)) return;
     options.changes.lostCommits.set(checkout.folder, lost);
     options.diffStats.recheck(checkout.folder);

@@ -102,16 +102,19 @@ export function refusalNote(
 }
 
 export function conflictNote(state: WorkState, atRest: boolean): SessionNote | undefined {
-  const { conflicts = [], unresolved = [], base, checkout } = state;
+  const { conflicts = [], unresolved = [], base, checkout, lost } = state;
   if (conflicts.length + unresolved.length === 0) return undefined;
   const canResolve = atRest && checkout?.owner === "git";
+  const why = lost
+    ? ` The work was built on ${lost.slice(0, 7)}, which ${base} no longer has, and which must be taken out.`
+    : "";
   return {
     kind: "warning",
     brief: unresolved.length > 0 ? "unresolved conflicts" : `conflicts with ${base}`,
     text:
       unresolved.length > 0
-        ? `Merging ${base}: ${nameSome(unresolved)} still has conflicts.`
-        : `Conflicts with ${base} in ${nameSome(conflicts)}.`,
+        ? `Merging ${base}: ${nameSome(unresolved)} still ${unresolved.length > 1 ? "have" : "has"} conflicts.`
+        : `Conflicts with ${base} in ${nameSome(conflicts)}.${why}`,
     flags: canResolve ? ["conflicted"] : [],
     actions: canResolve ? [first(handOver), resolve] : [],
   };

@@ -51,7 +51,9 @@ export async function refuseIfUnfinished({ git, records, directory }: Work): Pro
     throw blocked(`A ${operation} is under way in ${git.folder}. Finish or abort it first.`);
   const open = await unresolvedIn(git, await records.read(directory));
   if (open.length > 0)
-    throw blocked(`${nameSome(open)} still has conflicts. Resolve and stage them first.`);
+    throw blocked(
+      `${nameSome(open)} still ${open.length > 1 ? "have" : "has"} conflicts. Resolve and stage them first.`,
+    );
 }
 
 /** Commits what is uncommitted, and resolves to the commit if there was anything. */

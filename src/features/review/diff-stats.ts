@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { Emitter } from "../../base/emitter";
 import { isWithin, realPath } from "../../base/files/paths";
 import { Problem } from "../../base/problem";
+import { isSame } from "../../base/storage/merge-row";
 import { StoredTable, type Storage } from "../../base/storage/stored-table";
 import { diffStatOf, type DiffStat } from "../../platform/opencode/data/file-change";
 import { toolsOf } from "../../platform/opencode/data/message";
@@ -143,6 +144,17 @@ export class DiffStats {
       if (!(error instanceof Problem && error.blocked)) this.onError(error);
     }
     this.known.set(sessionId, { counted: true, diffStat, checkout, stamp });
+    if (checkout && diffStat) this.share(checkout, diffStat);
+  }
+
+  /** A checkout's count is that of every session in it, such as a fork and its origin. */
+  private share({ folder, base }: Checkout, diffStat: DiffStat): void {
+    for (const [id, other] of this.known) {
+      const isSameCheckout = other.checkout?.folder === folder && other.checkout.base === base;
+      if (!isSameCheckout || isSame(other.diffStat, diffStat)) continue;
+      this.known.set(id, { ...other, diffStat });
+      this.changed.fire(id);
+    }
   }
 
   private async recount(sessionId: string, stamp: string): Promise<DiffStat | undefined> {

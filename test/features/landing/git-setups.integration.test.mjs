@@ -32,6 +32,17 @@ test("a file whose markers the merge view has removed is not resolved by that", 
   await p.says(work.id, "not checked");
 });
 
+test("a file that was staged with its markers is kept from the merge view", async () => {
+  const p = await openProject(s);
+  const changes = (word) => ({ "a.txt": edited(2, word), "mine.txt": edited(2, word) });
+  const work = await p.work("Mine", changes("agent"));
+  await p.commit("Theirs", changes("user"));
+  const files = ["a.txt", "mine.txt"];
+  expect(await p.sessionWork.beginMerge(work.id)).toMatchObject({ files, staged: [] });
+  await work.git("add", "a.txt");
+  expect(await p.sessionWork.beginMerge(work.id)).toMatchObject({ files, staged: ["a.txt"] });
+});
+
 test("what the user took off the base stays off, and a base that has gone is not replaced", async () => {
   const p = await openProject(s);
   await p.git("switch", "--create", "trial");

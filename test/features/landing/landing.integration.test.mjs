@@ -168,15 +168,38 @@ test("a worktree with forks is ready to land once, with the session that worked 
   expect(ready()).toEqual([id]);
 
   const reply = held();
-  s.script("Go on there", reply);
+  s.script("Go on there", { tools: [call.write("c.txt", "c\n")] }, reply);
+  const counts = () => [id, fork].map((it) => p.diffStats.of(it).diffStat?.files);
+  await expect.poll(counts).toEqual([1, 1]);
   await p.outbox.sendText({ sessionId: fork, text: "Go on there" });
   await p.says(id, expect.stringMatching(/^shares a worktree with “Fork #1/));
   expect(ready()).toEqual([]);
   reply.release();
   await expect.poll(ready).toEqual([fork]);
+  await expect.poll(counts).toEqual([2, 2]);
 
   await p.sessionActions.remove(fork);
   await p.says(id, "checks pass");
+});
+
+test("a second window sees a worktree come back", async () => {
+  const p = await open();
+  // Its branch keeps the folder of our branches, whose return would otherwise be noticed.
+  await p.work("Stays");
+  const { id, directory } = await p.work("Back", { "b.txt": "b\n" });
+  await p.checkSession(id);
+  const other = await p.another();
+  await expect.poll(() => p.briefs(id, other)).toEqual(["checks pass"]);
+  await p.removals.discard(await p.worktrees.at(directory));
+  const tops = () => [p, other].map(({ workStates }) => workStates.of(directory).top);
+  await expect.poll(tops).toEqual([undefined, undefined]);
+  await expect.poll(() => other.goneWorktrees.known(directory)).toBeDefined();
+  // A late read for the discard would see the restore by chance.
+  let readAt = Date.now();
+  other.workStates.onDidRead(() => (readAt = Date.now()));
+  await expect.poll(() => Date.now() - readAt).toBeGreaterThan(1500);
+  await p.removals.restore(directory, {});
+  await expect.poll(() => other.goneWorktrees.known(directory)).toBeUndefined();
 });
 
 test("a save starts Git only in its own worktree", async () => {
@@ -245,7 +268,8 @@ describe("landing", () => {
     expect([read(p.folder, "b.txt"), await p.uncommitted()]).toEqual(["b\n", before]);
     await p.says(work.id, `landed ${(await p.git("rev-parse", "main")).slice(0, 7)}`);
 
-    await p.landings.undo(work.id);
+    const [undone, again] = await Promise.all([1, 2].map(() => p.landings.undo(work.id)));
+    expect(again).toBe(undone);
     expect([await p.subjects(), await p.uncommitted()]).toEqual([["Meanwhile", "Begin"], before]);
     await p.says(work.id, "checks pass");
     expect(await work.land("Again")).toMatchObject(done);

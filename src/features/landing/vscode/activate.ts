@@ -8,6 +8,7 @@ import type { WorktreeServices } from "../../worktrees";
 import { createLandingServices } from "../services";
 import { CheckOutput } from "./check-output";
 import { commands } from "./commands";
+import { watchMergeViews } from "./merge-views";
 
 export function activate(
   shell: Shell,
@@ -26,6 +27,7 @@ export function activate(
     handlers: handlersOf(commands, { ...services, ...shell, ...own, checkOutput }),
     subscriptions: [
       checkOutput,
+      watchMergeViews(own, services.onError),
       vscode.workspace.onDidSaveTextDocument(({ uri }) =>
         workStates.invalidateAt(diskPathOf(uri) ?? uri.fsPath),
       ),

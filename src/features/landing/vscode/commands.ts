@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod/mini";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import { cancelled, type Result } from "../../../sessions/result";
 import { nonEmpty } from "../../../shell/commands/arguments";
 import { commandsWith } from "../../../shell/commands/command";
@@ -72,7 +72,7 @@ export const commands = [
     assumeCurrent: true,
     async run({ sessionActions, checkOutput }, sessionId) {
       const session = await sessionActions.load(sessionId);
-      await checkOutput.show(session.directory, titleOf(session));
+      await checkOutput.show(session.directory, distinctTitleOf(session));
       return { status: "done", sessionId };
     },
   }),

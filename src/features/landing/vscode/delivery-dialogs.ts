@@ -5,7 +5,7 @@ import { joinPresent, oneLine, plural } from "../../../base/format";
 import { nameSome } from "../../../base/list-names";
 import { blocked } from "../../../base/problem";
 import { repositoryRoot } from "../../../platform/git/worktrees";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import type { Result } from "../../../sessions/result";
 import type { Invocation } from "../../../shell/commands/session-command";
 import { confirm, notify, withStatus } from "../../../shell/dialogs/report";
@@ -57,7 +57,7 @@ export async function commitSession(context: Context, sessionId: string): Promis
     return files;
   };
   const files = await plan();
-  const title = `Commit ${plural(files.length, "file")} of “${oneLine(titleOf(session), 40)}”`;
+  const title = `Commit ${plural(files.length, "file")} of “${oneLine(distinctTitleOf(session), 40)}”`;
   const message = await askMessage(context, sessionId, title);
   if (!message) return { status: "cancelled", sessionId };
   const mixed = files.filter((file) => file.mixed).map(({ name }) => name);
@@ -73,7 +73,7 @@ export async function commitSession(context: Context, sessionId: string): Promis
   return { status: "done", sessionId, message: `Committed ${names} as ${commit.slice(0, 7)}.` };
 }
 
-/** Opens each conflict in the editor's merge view, or as a file with markers if its Git support is off. */
+/** Opens each conflict in the editor's merge view, or as a file with markers if that cannot be used. */
 export async function resolveInEditor(
   { sessionWork, workRecords }: Context,
   sessionId: string,
@@ -83,16 +83,18 @@ export async function resolveInEditor(
     await sessionWork.restingRoot(sessionId),
   );
   refuseIfUnsaved([worktree.folder]);
-  const { base, folder, files } = await sessionWork.beginMerge(sessionId);
+  const { base, folder, files, staged } = await sessionWork.beginMerge(sessionId);
   const hasGit = await vscode.commands.executeCommand("git.openRepository", folder).then(
     () => true,
     () => false,
   );
   if (hasGit) await workRecords.update(directory, { inMergeView: true });
-  const shown = files.slice(0, 10).map((name) => vscode.Uri.file(join(folder, name)));
+  const shown = files.slice(0, 10);
   if (hasGit) await vscode.commands.executeCommand("git.refresh", vscode.Uri.file(folder));
-  for (const uri of shown.toReversed()) {
-    if (hasGit) await vscode.commands.executeCommand("git.openMergeEditor", uri);
+  for (const name of shown.toReversed()) {
+    const uri = vscode.Uri.file(join(folder, name));
+    if (hasGit && !staged.includes(name))
+      await vscode.commands.executeCommand("git.openMergeEditor", uri);
     else await vscode.commands.executeCommand("vscode.open", uri, { preview: false });
   }
   // A notification would cover the merge view's Complete Merge button.

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { joinPresent, oneLine, plural } from "../../../base/format";
 import { blocked } from "../../../base/problem";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import { cancelled, resultOf, type Result } from "../../../sessions/result";
 import { noteIcon } from "../../../sessions/session-note";
 import { warnIfUnfinished } from "../../../sessions/unfinished";
@@ -56,7 +56,7 @@ async function describeLanding({ sessionWork }: Context, sessionId: string): Pro
   const session = await sessionWork.restingRoot(sessionId);
   const work = await sessionWork.workOf(session);
   refuseIfUnsaved([work.worktree.folder]);
-  return `Land “${oneLine(titleOf(session), 40)}” on ${(await baseBranchOf(work)).base}`;
+  return `Land “${oneLine(distinctTitleOf(session), 40)}” on ${(await baseBranchOf(work)).base}`;
 }
 
 /** Lands in the given order, after asking for each message if `ask` is set. One failure stops no other. */
