@@ -23,10 +23,15 @@ export function wasStartedHere({ pinned }: SessionSummary): boolean {
   return pinned !== undefined;
 }
 
+/** A feature can also know that a run failed which OpenCode counts as done. */
+type FactSource = (
+  summary: SessionSummary,
+) => OwnFacts | { readonly state: "failed"; readonly reason: string } | undefined;
+
 /** Derives summaries from the store. A root's summary is cached until its family changes. */
 export class SessionSummaries {
   private readonly cache = new Map<string, SessionSummary>();
-  private readonly sources: ((summary: SessionSummary) => OwnFacts | undefined)[] = [];
+  private readonly sources: FactSource[] = [];
 
   constructor(
     private readonly store: Store,
@@ -46,10 +51,7 @@ export class SessionSummaries {
    * Adds to every root's summary. When its answer changes, the source calls `store.touch`.
    * `first` is for a fact that other sources read.
    */
-  addFacts(
-    source: (summary: SessionSummary) => OwnFacts | undefined,
-    { first = false } = {},
-  ): void {
+  addFacts(source: FactSource, { first = false } = {}): void {
     this.sources[first ? "unshift" : "push"](source);
     for (const { session } of this.store.roots()) this.store.touch(session.id);
   }

@@ -1,6 +1,6 @@
 export type { Files } from "./interview-data";
 export { findBlock, type BlockKind } from "./reading/find-block";
-export { listOf, parseLoosely, textOf, type Fields } from "./reading/loose-json";
+export { isUnclosed, listOf, parseLoosely, textOf, type Fields } from "./reading/loose-json";
 export { withoutLeaks } from "./reply";
 export { createInterviewServices } from "./services";
 export { Spec } from "./spec";

@@ -11,6 +11,7 @@ import { readBlock, roundBlock, type RoundBlock } from "./reading/block";
 import { repeatsQuestions, splitClosingRemarks } from "./reading/closing-remarks";
 import { findBlock } from "./reading/find-block";
 import { splitAtHeadings, type HeadedText } from "./reading/headings";
+import { isUnclosed } from "./reading/loose-json";
 import { blockMarker, passagesOf, type Passage } from "./reading/passages";
 import { proseQuestions } from "./reading/prose-questions";
 import { blockLanguage, exampleHeading } from "./rules";
@@ -145,6 +146,13 @@ function readPassage(
   return { remarks: empty, sections: [{ heading, text: lead, doubtful: true }, ...sections] };
 }
 
+/** A block that lacks only its last brace, after its list of questions, is whole. */
+function cutIn(source: string, messages: readonly string[]): { fault: string } | undefined {
+  const text = source.trim();
+  const isCut = messages.at(-1)?.trimEnd().endsWith(text) && isUnclosed(text.replace(/\]$/, "]}"));
+  return isCut ? { fault: `it breaks off inside its ${blockLanguage} block` } : undefined;
+}
+
 function faultOf(
   block: RoundBlock | { fault: string } | undefined,
   sections: readonly ReplySection[],
@@ -172,7 +180,7 @@ export function readReply(
   const asked = source === undefined && !context.finish ? proseQuestions(texts.at(-1) ?? "") : [];
   const listed =
     asked.length > 0 ? { questions: asked, remove: [], sections: [], rest: [] } : undefined;
-  const block = source === undefined ? listed : readBlock(source);
+  const block = source === undefined ? listed : (cutIn(source, messages) ?? readBlock(source));
   const read = block && !("fault" in block) ? block : undefined;
   const questions = read?.questions ?? [];
 

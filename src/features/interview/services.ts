@@ -6,9 +6,9 @@ import type { ReviewServices } from "../review";
 import type { Files } from "./interview-data";
 import { InterviewDrafts } from "./interview-drafts";
 import { Interviews } from "./interviews";
-import { countOpenQuestions } from "./open-questions";
 import { withRecordedWrites } from "./recorded-writes";
 import { Revisions } from "./revisions";
+import { addRoundFacts } from "./round-facts";
 import { RoundLog } from "./round-log";
 import { SharedSpecs } from "./shared-specs";
 import { InterviewStarter } from "./start";
@@ -51,7 +51,7 @@ export function createInterviewServices(options: Options) {
     limit,
     lostSends,
   });
-  countOpenQuestions({ ...options, interviews });
+  addRoundFacts({ ...options, interviews });
   return {
     interviews,
     sharedSpecs: files,

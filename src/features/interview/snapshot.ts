@@ -131,14 +131,14 @@ export function composeMessage(
   return { message, roundTag: { ...roundTag, seen, repeat: "retry" } };
 }
 
+export const neverCompleted = "The last round was never completed.";
+
 function stallReason({ state, latestRound }: InterviewSnapshot): string | undefined {
   if (state.sent === 0) return "The interview has not begun.";
   if (state.sent <= state.round) return undefined;
   if (latestRound?.outcome === "malformed")
     return `The agent's reply could not be used: ${latestRound.fault}.`;
-  return latestRound?.outcome === "broken"
-    ? latestRound.reason
-    : "The last round was never completed.";
+  return latestRound?.outcome === "broken" ? latestRound.reason : neverCompleted;
 }
 
 function roundChangeOf(logged: LoggedRound, spec: Spec): RoundChange {

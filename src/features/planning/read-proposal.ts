@@ -6,6 +6,7 @@ import { messageOf } from "../../base/problem";
 import { isFields } from "../../base/storage/merge-row";
 import {
   findBlock,
+  isUnclosed,
   listOf,
   parseLoosely,
   textOf,
@@ -230,11 +231,6 @@ function readDraft(
   };
   const rest = [...new Set([top, epic])].flatMap((it) => it.rest());
   return { draft, rest: [...rest, ...list.slice(mostTasks).map(shown)], count: list.length };
-}
-
-function isUnclosed(source: string): boolean {
-  const bare = source.replace(/"(?:[^"\\\n]|\\.)*"/g, "");
-  return bare.split(/[{[]/).length > bare.split(/[}\]]/).length;
 }
 
 /** `stoppedEarly`: the model reached its output limit. */

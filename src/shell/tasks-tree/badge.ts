@@ -8,10 +8,12 @@ import { distinctRequests } from "../../sessions/summaries";
 export function badgeOf(all: readonly SessionSummary[]): vscode.ViewBadge | undefined {
   const { waiting, silent, limit, failed } = countWork(all);
   const requests = distinctRequests(all.flatMap((summary) => summary.requests)).length;
+  const questions = all.reduce((sum, { openQuestions = 0 }) => sum + openQuestions, 0);
   const value = waiting + silent + limit + failed;
   const tooltip = joinPresent(
     [
-      waiting > 0 && `${plural(requests, "request")} waiting`,
+      requests > 0 && `${plural(requests, "request")} waiting`,
+      questions > 0 && `${plural(questions, "interview question")} waiting`,
       silent > 0 && `${silent} silent`,
       limit > 0 && `${limit} at limit`,
       failed > 0 && `${failed} failed`,

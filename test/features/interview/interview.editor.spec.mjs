@@ -59,6 +59,11 @@ test("an interview goes from an idea to started work, around the user's unsaved 
     "2 questions",
   );
   await expect(editor.status).toContainText("1 waiting");
+  await expect(
+    editor.page.getByRole("tab", { name: /^Agency.*2 interview questions waiting/ }),
+  ).toBeVisible();
+  await s.prompt.press("Escape");
+  await expect(s.panel.getByRole("radio").first()).toBeFocused();
   await s.panel.getByRole("radio", { name: "Signed-in shoppers" }).check();
   await s.panel.getByRole("textbox", { name: /When does a card expire/ }).fill("After five years");
   expect(await s.violations()).toEqual([]);

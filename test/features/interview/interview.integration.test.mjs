@@ -157,6 +157,12 @@ test("a malformed reply gets one repair, even with two windows, and then an erro
     questions: [],
   });
   await Promise.all([window, other].map(({ interviews }) => interviews.refresh(interview.id)));
+  expect(window.summaries.get(interview.id)).toMatchObject({
+    state: "failed",
+    reason: expect.stringContaining("no agency-round block"),
+  });
+  await window.sessionActions.markViewed(interview.id);
+  await (await window.another({ storage: memoryStorage() })).reaches(interview.id, "failed");
   const origins = async () =>
     (await s.truth.messages(interview.id)).flatMap(({ metadata }) => metadata?.agency.origin ?? []);
   expect(await origins()).toEqual(["interview", "interview", "repair"]);

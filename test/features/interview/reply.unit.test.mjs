@@ -234,3 +234,18 @@ describe("a section that stands for its old text with a placeholder", () => {
     expect(api(text)).toMatchObject({ written: ["API"], offered: [] });
   });
 });
+
+test("a reply that breaks off anywhere inside its block needs a repair, and keeps its sections", () => {
+  for (let length = 1; length < asking.length - 1; length++) {
+    const { fault, sections, questions } = readReply(
+      `${two}\n\n\`\`\`agency-round\n${asking.slice(0, length)}`,
+      2,
+    );
+    expect([fault, sections.length, questions]).toEqual([
+      expect.stringMatching(/breaks off/),
+      2,
+      [],
+    ]);
+  }
+  expect(readReply(`${two}\n\n${block(asking.slice(0, -1))}`, 2).fault).toBeUndefined();
+});

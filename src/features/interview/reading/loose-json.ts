@@ -14,6 +14,12 @@ export function parseLoosely(source: string): unknown {
   return isYaml ? yaml().parse(source, { logLevel: "error" }) : parseAlmostJson(json);
 }
 
+/** Whether it opens more brackets than it closes. `parseLoosely` closes them, and so hides a cut. */
+export function isUnclosed(source: string): boolean {
+  const bare = source.replace(/"(?:[^"\\\n]|\\.)*"/g, "");
+  return bare.split(/[{[]/).length > bare.split(/[}\]]/).length;
+}
+
 export function field(fields: Fields, names: readonly string[]): unknown {
   const given = new Map(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]));
   return names

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../../shell/webview/controls";
 import { Markdown, MarkdownLabel } from "../../../shell/webview/markdown";
 import { plainText } from "../../../shell/webview/render-markdown";
@@ -70,6 +70,18 @@ export function Questions({
   const open = questions.filter(({ text }) => !answers.value[text]?.trim());
   const suggestible = open.filter(({ suggested }) => suggested);
   const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const onKeyDown = ({ key, target, defaultPrevented, isComposing }: KeyboardEvent): void => {
+      // Escape goes to a request first, if there is one.
+      if (key !== "Escape" || defaultPrevented || isComposing || document.querySelector(".request"))
+        return;
+      const composer = document.querySelector<HTMLElement>(".composer textarea");
+      if (target === composer) box.current?.querySelector<HTMLElement>("input, textarea")?.focus();
+      else if (target instanceof Node && box.current?.contains(target)) composer?.focus();
+    };
+    document.addEventListener("keydown", onKeyDown);
+    return () => document.removeEventListener("keydown", onKeyDown);
+  }, []);
   const takeSuggestions = (): void => {
     for (const { text, suggested } of suggestible) typeAnswer(text, suggested ?? "");
     box.current?.querySelector<HTMLElement>("button.primary")?.focus();
