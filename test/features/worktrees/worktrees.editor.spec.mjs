@@ -19,7 +19,13 @@ test("a worktree's session is offered the worktree's files, and its unsent comme
   await editor.screenshot("worktree-mentions");
 
   await s.menu(row, "Review Changes");
-  await editor.commentOn("const rate", "Name the unit.");
+  await editor.codeLine("const rate").click();
+  await editor.command("Add Review Comment");
+  await expect(editor.quickTitle).toHaveText("Comment on cart-coupon.ts:1");
+  await editor.quickInput.fill("Name the unit.");
+  await editor.screenshot("comment-at-cursor");
+  await editor.quickInput.press("Enter");
+  await expect(editor.comments).toContainText("Name the unit.");
   const filesLeft = editor.page.getByRole("button", { name: "Review: 1 of 1 left to view" });
   await expect(filesLeft).toBeVisible();
   await s.menu(row, "Remove Worktree");

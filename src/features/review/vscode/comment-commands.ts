@@ -1,18 +1,20 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { oneLine, plural } from "../../../base/format";
 import { blocked } from "../../../base/problem";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import { cancelled, succeeded, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { sessionArgument, isCommentThread } from "../../../shell/commands/arguments";
 import { commandsWith, type CommandInput } from "../../../shell/commands/command";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
 import { confirm, copyButton, report } from "../../../shell/dialogs/report";
+import { askText } from "../../../shell/dialogs/text-box";
 import type { Shell } from "../../../shell/shell";
 import type { ReviewServices } from "../services";
 import { ReviewComment, type Threads } from "./threads";
 
-export type Context = Pick<SessionServices, "store"> &
+export type Context = Pick<SessionServices, "store" | "drafts"> &
   Pick<Shell, "panels"> &
   Pick<ReviewServices, "comments"> & { readonly threads: Threads };
 
@@ -28,7 +30,7 @@ async function whichCommentedSession(
   if (isCommentThread(clicked)) return threads.sessionOfThread(clicked);
   const rows = [...Map.groupBy(comments.list(), (it) => it.sessionId)].map(([id, list]) => {
     const session = store.get(id)?.session;
-    const label = noIcons(session ? oneLine(titleOf(session)) : id);
+    const label = noIcons(session ? oneLine(distinctTitleOf(session)) : id);
     return { id, label, description: plural(list.length, "comment") };
   });
   if (rows.length === 0)
@@ -60,13 +62,28 @@ async function discard(context: Context, input: SessionInput): Promise<Result> {
   const list = comments.list(sessionId);
   const question = `Discard ${plural(list.length, "review comment")}?`;
   const session = context.store.get(sessionId)?.session;
-  const agent = session ? `The agent of “${oneLine(titleOf(session), 60)}”` : "The agent";
+  const agent = session ? `The agent of “${oneLine(distinctTitleOf(session), 60)}”` : "The agent";
   if (!(await confirm(question, `${agent} has not seen them.`, ["Discard"]))) return cancelled;
   comments.remove(list);
   return { status: "done", sessionId };
 }
 
 /** What the buttons under a comment box pass. */
+/** The editor's own key for a new comment does nothing in a review of several files. */
+async function commentAtCursor({ threads, drafts }: Context): Promise<Result> {
+  const { document, selection } = vscode.window.activeTextEditor ?? {};
+  if (!document || !selection || !threads.sessionOf(document.uri))
+    throw blocked('Put the cursor on a line of a review first. "Review Changes" opens one.');
+  const draftKey = "review comment";
+  const title = `Comment on ${basename(document.uri.path)}:${selection.start.line + 1}`;
+  const prompt = "Tell the agent what to change here.";
+  const text = await askText(drafts, { draftKey, title, prompt, multiline: true });
+  if (!text) return cancelled;
+  const sessionId = await threads.addAt(document.uri, selection, text);
+  drafts.save(draftKey, { text: "" });
+  return { status: "done", sessionId };
+}
+
 function isReply(value: unknown): value is vscode.CommentReply {
   return value instanceof Object && "thread" in value;
 }
@@ -111,6 +128,14 @@ export const commentCommands = [
     palette: "agency.hasComments",
     argument: sessionArgument,
     run: discard,
+  }),
+  command({
+    id: "agency.commentAtCursor",
+    title: "Add Review Comment…",
+    description: "Adds a review comment on the cursor's line, or on the selected lines.",
+    mayAsk: true,
+    palette: "agency.hasSessions",
+    run: commentAtCursor,
   }),
   command({
     id: "agency.addComment",

@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
 import { oneLine, plural } from "../../../base/format";
 import { blocked } from "../../../base/problem";
-import { titleOf } from "../../../platform/opencode/data/session";
 import { truncateMiddle } from "../../../platform/opencode/data/sizes";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import type { SessionServices } from "../../../sessions/services";
 import type { Comment } from "../comments";
 import type { ReviewServices } from "../services";
@@ -58,7 +58,12 @@ export class Threads implements vscode.Disposable {
 
   /** Stores the comment that was typed in a new thread. Resolves to the session that it is for. */
   async add({ thread, text }: vscode.CommentReply): Promise<string> {
-    const { uri, range } = thread;
+    const sessionId = await this.addAt(thread.uri, thread.range, text);
+    thread.dispose();
+    return sessionId;
+  }
+
+  async addAt(uri: vscode.Uri, range: vscode.Range | undefined, text: string): Promise<string> {
     const sessionId = this.sessionOf(uri);
     if (!sessionId)
       throw blocked("This file's review is closed. Open it again, then add the comment.");
@@ -73,7 +78,6 @@ export class Threads implements vscode.Disposable {
       ...place,
       text,
     });
-    thread.dispose();
     return sessionId;
   }
 
@@ -117,7 +121,7 @@ export class Threads implements vscode.Disposable {
   }
 
   /** A file that has unsent comments can get more of them, even after its review is closed. */
-  private sessionOf(uri: vscode.Uri): string | undefined {
+  sessionOf(uri: vscode.Uri): string | undefined {
     const commented = () => this.services.comments.list().find((it) => it.uri === uri.toString());
     return this.reviews.opened.showing(uri)?.sessionId ?? commented()?.sessionId;
   }
@@ -159,7 +163,7 @@ export class Threads implements vscode.Disposable {
       shownComment,
     ]);
     const session = this.services.store.get(sessionId)?.session;
-    thread.label = `For ${session ? oneLine(titleOf(session), 50) : "the agent"}`;
+    thread.label = `For ${session ? oneLine(distinctTitleOf(session), 50) : "the agent"}`;
     thread.canReply = false;
     thread.contextValue = "kept";
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
