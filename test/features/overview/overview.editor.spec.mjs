@@ -130,3 +130,16 @@ test("a conflict's two buttons fit an overview that shares a laptop's screen", a
     await git("reset", "--hard", "HEAD~");
   }
 });
+
+test("the key for an overview that is open already leaves its list the keyboard", async () => {
+  const { editor } = s;
+  await s.create("Quiet", "Hello");
+  await expect(editor.row(/^Quiet, .*done/)).toBeVisible();
+  await editor.command("Open Overview");
+  await expect(s.panel.locator(".list")).toBeFocused();
+  await editor.page.keyboard.press("Control+Shift+Alt+d");
+  await expect(async () => {
+    await editor.page.keyboard.press("ArrowDown");
+    await expect(row("Quiet")).toBeFocused({ timeout: 1000 });
+  }).toPass({ timeout: 10_000 });
+});

@@ -15,6 +15,13 @@ export class OverviewTab {
 
   open(): void {
     if (this.tab) return this.tab.reveal();
+    // After a reload, a hidden tab cannot be revealed until the user has shown it.
+    const unrestored = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter(
+        ({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(viewType),
+      );
+    void vscode.window.tabGroups.close(unrestored, true);
     this.restore(vscode.window.createWebviewPanel(viewType, "Overview", vscode.ViewColumn.Active));
   }
 

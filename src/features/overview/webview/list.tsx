@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { onceGivenKeyboard } from "../../../shell/webview/first-keyboard";
 import { groupTitles, type Section } from "../groups";
 import { Epics } from "./epics";
 import { Row } from "./row";
@@ -147,15 +146,19 @@ export function List({
   useLayoutEffect(() => {
     if (list.current && content.current) return keepSteady(list.current, content.current, state);
   }, []);
-  useLayoutEffect(
-    () =>
-      onceGivenKeyboard(() => {
-        // Not a row, which would hold the order for a user who only watches.
-        const waits = [...state.rows.value.values()].some((row) => row.state === "waiting");
-        if (!waits && document.activeElement === document.body) list.current?.focus();
-      }),
-    [],
-  );
+  useLayoutEffect(() => {
+    const take = (): void => {
+      // Not a row, which would hold the order for a user who only watches.
+      const waits = [...state.rows.value.values()].some((row) => row.state === "waiting");
+      if (!waits && document.hasFocus() && document.activeElement === document.body)
+        list.current?.focus();
+    };
+    // The editor gives the keyboard to the page's body, also when it reveals a page that has it already.
+    const later = (): unknown => setTimeout(take);
+    take();
+    addEventListener("focus", later);
+    return () => removeEventListener("focus", later);
+  }, []);
   // A row that moves to another group is a new element, and a button can go while it has the focus.
   useLayoutEffect(() => {
     if (hadFocus && document.hasFocus() && document.activeElement === document.body)
