@@ -161,21 +161,34 @@ test("sessions can be renamed, forked, filtered, archived, found and deleted", a
 
   await s.menu(renamed, "Archive Session");
   await expect(editor.rows).toHaveText([/^Fork #1: Gift/]);
-  const toast = editor.toasts.filter({ hasText: "Archived Gift" });
+  const toast = editor.toasts.filter({ hasText: "Archived “Gift" });
   await expect(toast.locator(".notification-list-item-message")).toContainText("command:x");
   await expect(toast.locator(".notification-list-item-message a")).toHaveCount(0);
   await editor.command("Find Session");
   await editor.pick("archived");
   await editor.toasts.getByRole("button", { name: "Unarchive" }).click();
 
+  await editor.select(renamed);
+  await expect(s.panel.getByRole("heading", { level: 1 })).toHaveText(/^Gift/);
+  await s.prompt.fill("Half a thought");
+  await editor.select(editor.row(/^Fork #1: Gift/));
+  await expect(s.panel.getByRole("heading", { level: 1 })).toContainText("Fork #1: ");
+  await s.menu(editor.row(/^Fork #1: Gift/), "Delete Session…");
+  await expect(editor.dialog).toContainText("Delete “Fork #1: Gift");
+  await editor.dialog.getByRole("button", { name: "Cancel" }).click();
+
   const askToDelete = () => s.menu(renamed, "Delete Session…");
   await askToDelete();
+  await expect(editor.dialog).toContainText("You have not sent “Half a thought”");
+  await editor.screenshot("delete-with-draft");
   await editor.dialog.getByRole("button", { name: "Cancel" }).click();
   expect((await s.truth.session(id)).id).toBe(id);
   await askToDelete();
   await editor.dialog.getByRole("button", { name: "Delete" }).click();
   await expect(editor.rows).toHaveText([/^Fork #1: Gift/]);
   expect(await s.truth.roots(s.folder)).toHaveLength(1);
+  await s.prompt.press("ArrowUp");
+  await expect(s.prompt).toHaveValue("Half a thought");
 });
 
 test("the panel of a session that another client deleted says so after a reload, and keeps its draft", async () => {
@@ -215,7 +228,9 @@ test("a fork's card opens in the fork and leads back to it, and deleting it name
   await expect(s.button(/^Back to Fork #1: Original/)).toBeVisible();
   await expect(editor.page.locator(".tabs-container .tab")).toHaveCount(1);
   await s.menu(card, "Delete Session…");
-  await expect(editor.dialog).toContainText(/of “Original”, shared with the fork “Original.*fork/);
+  await expect(editor.dialog).toContainText(
+    /of “Original”, shared with the fork “Fork #1: Original”/,
+  );
   await editor.screenshot("delete-shared-card");
   await editor.dialog.getByRole("button", { name: "Cancel" }).click();
 });

@@ -3,12 +3,13 @@ import { joinPresent, oneLine, plural } from "../../base/format";
 import { nameSome } from "../../base/list-names";
 import type { OpenCodeConnection } from "../../platform/opencode/data/backend";
 import { unlessMissing } from "../../platform/opencode/data/service-error";
-import { titleOf, type Session } from "../../platform/opencode/data/session";
+import type { Session } from "../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../sessions/candidates";
 import type { TaskCard } from "../../sessions/cards/card";
 import type { Store } from "../../sessions/store/store";
 import type { SessionSummaries } from "../../sessions/summaries";
 
-const quoted = (session: Session): string => `“${oneLine(titleOf(session), 60)}”`;
+const quoted = (session: Session): string => `“${oneLine(distinctTitleOf(session), 60)}”`;
 
 function showsAny(cards: readonly TaskCard[], ids: readonly string[]): boolean {
   return cards.some((card) => ids.includes(card.sessionId ?? "") || showsAny(card.cards, ids));

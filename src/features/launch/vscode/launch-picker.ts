@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import { joinPresent, oneLine } from "../../../base/format";
 import type { Agent } from "../../../platform/opencode/data/backend";
-import { titleOf, type Session } from "../../../platform/opencode/data/session";
+import type { Session } from "../../../platform/opencode/data/session";
 import { chooseAgent } from "../../../sessions/admission/agents";
 import { recipientOf } from "../../../sessions/admission/recipient";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import { worktreeChoice } from "../../../sessions/drafts/draft";
 import { newWorkKey } from "../../../sessions/drafts/drafts";
 import { newestRoot } from "../../../sessions/newest-root";
@@ -84,7 +85,7 @@ export async function pickLaunch(
         ],
         " ",
       );
-    const earlier = options?.earlier && `“${oneLine(titleOf(options.earlier), 40)}”`;
+    const earlier = options?.earlier && `“${oneLine(distinctTitleOf(options.earlier), 40)}”`;
     const row = (action: Action, label: string, ...facts: (string | undefined)[]): Item => ({
       action,
       label,

@@ -1,5 +1,5 @@
 import { destinationOf } from "../../../platform/agency/destination";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import { newestRoot } from "../../../sessions/newest-root";
 import type { Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
@@ -45,7 +45,7 @@ export function launchPart(services: Services): PanelPart<LaunchMessages> {
             worktrees.isPossibleIn(directory),
           ]);
           const earlier = newest && {
-            title: titleOf(newest),
+            title: distinctTitleOf(newest),
             choice: await launchRecipients.choiceToContinue(connection.requireBackend(), newest),
           };
           launch = { ...launch, earlier, canUseWorktree };

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { joinPresent, oneLine } from "../../../base/format";
 import { blocked } from "../../../base/problem";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import type { Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { mayHaveChangedFiles } from "../../../sessions/tool-effects";
@@ -29,7 +29,7 @@ export async function reviewTurn(
     ? applied.find(({ steps }) => steps.some(({ id }) => id === stepId))
     : await pickTurn(applied);
   if (!turn) return { status: "cancelled", sessionId };
-  const name = `turn ${applied.indexOf(turn) + 1} of ${titleOf(session)}`;
+  const name = `turn ${applied.indexOf(turn) + 1} of ${distinctTitleOf(session)}`;
   return reviews.ofTurn(name, sessionId, turn.prompt.id);
 }
 

@@ -3,7 +3,7 @@ import { realPath } from "../../../base/files/paths";
 import { joinPresent, oneLine } from "../../../base/format";
 import { blocked } from "../../../base/problem";
 import { SingleFlight } from "../../../base/single-flight";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import { untilTypingPauses } from "../../../sessions/drafts/typing-pause";
 import { cancelled, resultOf, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
@@ -117,7 +117,7 @@ export class UndoDialogs {
       (label) => label ?? [],
     );
     const session = this.services.store.get(sessionId ?? "")?.session;
-    const where = session && `Session: “${oneLine(titleOf(session), 60)}”`;
+    const where = session && `Session: “${oneLine(distinctTitleOf(session), 60)}”`;
     const asks = !mayGoAhead || !text.needsNoConfirmation || keepFiles;
     if (asks) await untilTypingPauses(drafts, askedAt);
     const choice = asks

@@ -3,6 +3,7 @@ import { joinPresent, oneLine } from "../../../base/format";
 import { blocked } from "../../../base/problem";
 import { titleOf } from "../../../platform/opencode/data/session";
 import { stopShell } from "../../../sessions/background-shells";
+import { distinctTitle, distinctTitleOf } from "../../../sessions/candidates";
 import { canStop } from "../../../sessions/cards/card";
 import { hasDrifted } from "../../../sessions/drift";
 import { attempt, cancelled, type Result } from "../../../sessions/result";
@@ -57,11 +58,11 @@ async function keepAgent(
 }
 
 async function pickShell({ summaries }: Context, clicked: unknown): Promise<string | undefined> {
-  const items = summaries.list().flatMap(({ title, shells }) =>
-    shells.map(({ id, command }) => ({
+  const items = summaries.list().flatMap((summary) =>
+    summary.shells.map(({ id, command }) => ({
       id,
       label: noIcons(oneLine(command)),
-      description: noIcons(oneLine(title, 40)),
+      description: noIcons(oneLine(distinctTitle(summary), 40)),
     })),
   );
   if (items.length === 0) throw blocked("No command is running in the background.");
@@ -82,10 +83,10 @@ async function rename({ sessionActions }: Context, sessionId: string): Promise<R
 }
 
 async function archive({ sessionActions }: Context, sessionId: string): Promise<Result> {
-  const title = oneLine(titleOf(await sessionActions.load(sessionId)), 60);
+  const title = oneLine(distinctTitleOf(await sessionActions.load(sessionId)), 60);
   const result = await sessionActions.update(sessionId, { archived: true });
   if (result.status === "done") {
-    notify("info", `Archived ${title}. "Agency: Find Session" still finds it.`, {
+    notify("info", `Archived “${title}”. "Agency: Find Session" still finds it.`, {
       Undo: async () => report(await sessionActions.update(sessionId, { archived: false })),
     });
   }
@@ -93,13 +94,18 @@ async function archive({ sessionActions }: Context, sessionId: string): Promise<
 }
 
 async function remove(context: Context, sessionId: string): Promise<Result> {
-  const { sessionActions, deletionGuards } = context;
+  const { sessionActions, deletionGuards, drafts } = context;
   const session = await sessionActions.load(sessionId);
   const { question, detail, sessionIds } = await planDeletion(context, session);
   const unsent = await deletionGuards.check({ sessionIds });
-  if (!(await confirm(question, joinPresent([detail, unsent.warning], "\n\n"), ["Delete"]))) {
-    return { status: "cancelled", sessionId };
-  }
+  const { text } = drafts.get(sessionId);
+  const recall =
+    text.trim() &&
+    `You have not sent “${oneLine(text, 60)}”. The Up key in a composer recalls its text.`;
+  const details = joinPresent([detail, recall, unsent.warning], "\n\n");
+  if (!(await confirm(question, details, ["Delete"]))) return { status: "cancelled", sessionId };
+  drafts.remember(text);
+  context.panels.showUnsent();
   const result = await sessionActions.remove(sessionId);
   if (result.status === "done") await unsent.rescue();
   return result;

@@ -1,5 +1,6 @@
 import { oneLine } from "../../../base/format";
-import { ownMetadata, titleOf } from "../../../platform/opencode/data/session";
+import { ownMetadata } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import type { SessionServices } from "../../../sessions/services";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
 import { openTerminal } from "../../../shell/editor/terminals";
@@ -20,6 +21,6 @@ export async function openInTui(services: Services, sessionId: string): Promise<
   const backend = services.connection.requireBackend();
   const attach = backend.terminal(session);
   const executable = await services.installation.clientFor(backend.version);
-  const name = noIcons(`OpenCode: ${oneLine(titleOf(session), 60)}`);
+  const name = noIcons(`OpenCode: ${oneLine(distinctTitleOf(session), 60)}`);
   openTerminal(name, executable, attach.args, { ...env, ...attach.env }, session.directory);
 }

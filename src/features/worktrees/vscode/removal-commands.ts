@@ -4,7 +4,7 @@ import { joinPresent, oneLine, plural } from "../../../base/format";
 import { nameSome } from "../../../base/list-names";
 import type { RemovalPlan } from "../../../platform/git/remove-worktree";
 import type { Worktree } from "../../../platform/git/worktrees";
-import { titleOf } from "../../../platform/opencode/data/session";
+import { distinctTitleOf } from "../../../sessions/candidates";
 import { describeGone, nameBase } from "../../../sessions/gone-worktrees";
 import { attempt, type Result } from "../../../sessions/result";
 import { onSessionRow } from "../../../shell/commands/menus";
@@ -84,7 +84,7 @@ async function takeAway(
       worktree,
       plan,
     );
-    const owner = `It belongs to “${oneLine(titleOf(await context.sessionActions.load(sessionId)), 60)}”.`;
+    const owner = `It belongs to “${oneLine(distinctTitleOf(await context.sessionActions.load(sessionId)), 60)}”.`;
     const detail = joinPresent([owner, ...lines, ...otherFiles(plan), unsent.warning], "\n\n");
     if (!(await confirm(question, detail, [button]))) return { status: "cancelled", sessionId };
     // Now, since a running app can hold the folder or write to it again.
