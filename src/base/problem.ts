@@ -18,7 +18,14 @@ export type Remedy =
 
 /** What a message is about, if that will pass: a running turn, a missing worktree, a place in the queue, a cost limit, a prompt that waits for a setup, or one pending request. */
 export type Passing =
-  "turn" | "worktree" | "queue" | "limit" | "setup" | { readonly requestId: string };
+  | "turn"
+  | "worktree"
+  | "queue"
+  | "limit"
+  | "setup"
+  | { readonly requestId: string }
+  /** The run that was under way at that time, which this window may not know of yet. */
+  | { readonly runAt: number };
 
 /** A failure whose message is meant for the user: it says what happened and what to do next. */
 export class Problem extends Error {

@@ -58,7 +58,7 @@ async function check(
   if (session.parentId) {
     throw new Problem("This session belongs to a sub-agent. Send your message to its parent.");
   }
-  if (session.unreachable) throw blocked(session.unreachable);
+  if (session.unreachable) throw blocked(session.unreachable, { runAt: Date.now() });
   await goneWorktrees.refuseIfGone(session);
   const offer = await unlessMissing(readOffer(backend, session.directory));
   // OpenCode still answers for a deleted directory that it had loaded.

@@ -87,6 +87,7 @@ export const commandIds = {
     "agency.openReviewFile",
     "agency.sendComments",
     "agency.discardComments",
+    "agency.commentAtCursor",
     "agency.addComment",
     "agency.addCommentAndSend",
     "agency.editComment",

@@ -50,6 +50,7 @@ function hasPassed(
   if (passing === "setup") return !data.notes?.some(({ flags }) => flags?.includes("prompt-waits"));
   if (passing === "worktree")
     return !data.notes?.some(({ flags }) => flags?.includes("restorable"));
+  if ("runAt" in passing) return !data.running && (data.summary?.ended ?? 0) > passing.runAt;
   return !data.summary?.requests.some(({ id }) => id === passing.requestId);
 }
 
