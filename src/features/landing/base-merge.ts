@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { blocked } from "../../base/problem";
 import { listCommits } from "../../platform/git/commits";
+import { unmergedIn } from "../../platform/git/conflicts";
 import type { Git } from "../../platform/git/git";
-import { listPaths } from "../../platform/git/list-paths";
 import { isAncestor, mergeCommits, treeOf, type Merge } from "../../platform/git/merge-trees";
 import { reflogOf } from "../../platform/git/reflog";
 import { carrierCommit } from "../../platform/git/working-files";
@@ -72,12 +72,6 @@ export async function withMarkers(git: Git, paths: readonly string[]): Promise<s
   return marked;
 }
 
-/** The files of a merge's conflicts that have not been staged. */
-export async function unmergedIn(git: Git): Promise<Set<string>> {
-  const entries = await listPaths(git, "ls-files", "--unmerged");
-  return new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
-}
-
 /**
  * The files whose conflicts are still open. A file is open while it has markers. If it never had any,
  * as a binary file, or if the merge view has removed them, it is open until it is staged.
@@ -86,7 +80,7 @@ export async function unresolvedIn(
   git: Git,
   { conflicted: marked = [], inMergeView }: Partial<WorkRecord> = {},
 ): Promise<string[]> {
-  const unmerged = await unmergedIn(git);
+  const unmerged = new Set((await unmergedIn(git)).map(({ path }) => path));
   if (!inMergeView) for (const path of marked) unmerged.delete(path);
   return [...new Set([...(await withMarkers(git, marked)), ...unmerged])];
 }

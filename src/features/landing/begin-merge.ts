@@ -1,7 +1,9 @@
 import { blocked, Problem } from "../../base/problem";
+import { unmergedIn, type Conflict } from "../../platform/git/conflicts";
+import type { Git } from "../../platform/git/git";
 import { requireMerging } from "../../platform/git/merge-trees";
 import { workingFiles } from "../../platform/git/working-files";
-import { mergeWithBase, unmergedIn, unresolvedIn, withMarkers } from "./base-merge";
+import { mergeWithBase, unresolvedIn, withMarkers } from "./base-merge";
 import { baseBranchOf, commitWork, prepareUpdate, refuseIfUnfinished, type Work } from "./work";
 import { mergeHeadOf } from "../../platform/git/starting-point";
 
@@ -10,10 +12,14 @@ export interface OpenMerge {
   readonly folder: string;
   readonly files: readonly string[];
   /**
-   * Those of the files that were staged with their markers. Nothing else tells of their conflicts, so
-   * they must not open in the merge view, which removes markers.
+   * The files that the merge view can open: those that both sides have. One that was staged with its markers is
+   * left out, because that view removes them, and nothing else tells of its conflict.
    */
-  readonly staged: readonly string[];
+  readonly twoSided: readonly string[];
+}
+
+async function twoSidedIn(git: Git): Promise<Conflict[]> {
+  return (await unmergedIn(git)).filter(({ ours, theirs }) => ours && theirs);
 }
 
 /** Commits the work and merges the base into the worktree, which leaves the conflicts in its files. */
@@ -23,10 +29,13 @@ export async function beginMerge(work: Work, message: string): Promise<OpenMerge
   const { base, tip } = await baseBranchOf(work);
   const record = await records.read(directory);
   let files = await unresolvedIn(git, record);
-  if (files.length > 0) {
-    const unmerged = await unmergedIn(git);
-    return { base, folder: git.folder, files, staged: files.filter((it) => !unmerged.has(it)) };
-  }
+  const describe = (twoSided: readonly Conflict[]): OpenMerge => ({
+    base,
+    folder: git.folder,
+    files,
+    twoSided: twoSided.map(({ path }) => path),
+  });
+  if (files.length > 0) return describe(await twoSidedIn(git));
   await refuseIfUnfinished(work);
   const made = await commitWork(work, await workingFiles(git), message);
   if (made) await records.addOwnCommit(directory, made);
@@ -37,10 +46,12 @@ export async function beginMerge(work: Work, message: string): Promise<OpenMerge
   if (!(await mergeHeadOf(git)))
     throw new Problem(`Git could not merge ${base} into the worktree: ${errorText}`);
   files = await unresolvedIn(git);
+  const conflicts = await twoSidedIn(git);
   await records.update(directory, {
+    merged: { against, conflicts },
     conflicted: await withMarkers(git, files),
     inMergeView: undefined,
   });
   if (files.length === 0) throw blocked(`The work no longer conflicts with ${base}. Land it.`);
-  return { base, folder: git.folder, files, staged: [] };
+  return describe(conflicts);
 }

@@ -95,7 +95,7 @@ export async function land(work: Work, steps: LandingSteps): Promise<Landed> {
       at: Date.now(),
     };
     const { landing: earlier } = await records.read(directory);
-    await records.update(directory, { landing, conflicted: undefined });
+    await records.update(directory, { landing, conflicted: undefined, merged: undefined });
     let moved = false;
     try {
       moved = await moveBranch(git, base, { from: tip, to: commit });

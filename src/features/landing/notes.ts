@@ -2,6 +2,7 @@
 import { Emitter } from "../../base/emitter";
 import { joinPresent, oneLine } from "../../base/format";
 import { nameSome } from "../../base/list-names";
+import { distinctTitle } from "../../sessions/candidates";
 import { isLive } from "../../sessions/cards/card";
 import type { SessionServices } from "../../sessions/services";
 import type { SessionNote } from "../../sessions/session-note";
@@ -135,9 +136,11 @@ export class LandingNotes {
     });
     const [one, second] = collisions;
     if (!one) return undefined;
-    const whom = second ? `${collisions.length} sessions` : `“${oneLine(one.other.title, 24)}”`;
+    const whom = second
+      ? `${collisions.length} sessions`
+      : `“${oneLine(distinctTitle(one.other), 24)}”`;
     const sentences = collisions.slice(0, 5).map(({ other, files }) => {
-      const [name, list] = [`“${oneLine(other.title, 50)}”`, nameSome(files)];
+      const [name, list] = [`“${oneLine(distinctTitle(other), 50)}”`, nameSome(files)];
       return kind === "conflict"
         ? `Conflicts with ${name} in ${list}.`
         : `${name} also wrote ${list} in this folder.`;

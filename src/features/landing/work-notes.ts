@@ -1,7 +1,7 @@
 // Puts one fact about a session's work into words, with the next steps as buttons.
 import { capitalize, formatDuration, oneLine } from "../../base/format";
 import { nameSome } from "../../base/list-names";
-import { forkFirst } from "../../sessions/fork-label";
+import { distinctTitle } from "../../sessions/candidates";
 import type { NoteAction, SessionNote } from "../../sessions/session-note";
 import type { SessionSummary } from "../../sessions/session-summary";
 import type { ProjectCommands } from "../worktrees";
@@ -76,7 +76,7 @@ export function redundantNote({ isRedundant, base }: WorkState): SessionNote | u
 
 /** For a session whose worktree's checks and landing are shown with `lead`. */
 export function sharedNote(lead: SessionSummary): SessionNote {
-  const name = (length: number): string => `“${oneLine(forkFirst(lead.title), length)}”`;
+  const name = (length: number): string => `“${oneLine(distinctTitle(lead), length)}”`;
   return {
     kind: "plain",
     brief: `shares a worktree with ${name(24)}`,

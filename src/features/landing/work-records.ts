@@ -48,6 +48,22 @@ const recordSchema = z.looseObject({
   conflicted: z.optional(z.array(z.string())),
   /** Those files were opened in the merge view, which removes the markers before anything is resolved. */
   inMergeView: z.optional(z.boolean()),
+  /** The commit that we merged into the worktree, and the conflicts that this gave. */
+  merged: z.optional(
+    z.object({
+      against: z.string(),
+      conflicts: z.array(
+        z.object({
+          path: z.string(),
+          ancestor: z.optional(z.string()),
+          ours: z.optional(z.string()),
+          theirs: z.optional(z.string()),
+        }),
+      ),
+      /** The blobs of which the user has been told that they drop both sides. */
+      told: z.optional(z.array(z.string())),
+    }),
+  ),
   /** Written before the base moves, so it counts only if the base has `commit`. */
   landing: z.optional(
     z.object({

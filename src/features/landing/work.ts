@@ -4,14 +4,15 @@ import { nameSome } from "../../base/list-names";
 import { blocked } from "../../base/problem";
 import { localBranchOf, unfinishedIn } from "../../platform/git/branches";
 import { commitEverything } from "../../platform/git/commits";
+import { dropsBothSides } from "../../platform/git/conflicts";
 import type { Git } from "../../platform/git/git";
 import { dropCopies } from "../../platform/git/hidden-copies";
-import { pathsBetween, treeOf } from "../../platform/git/merge-trees";
-import type { WorkingFiles } from "../../platform/git/working-files";
+import { isAncestor, pathsBetween, treeOf } from "../../platform/git/merge-trees";
+import { workingFiles, type WorkingFiles } from "../../platform/git/working-files";
 import type { Worktree } from "../../platform/git/worktrees";
 import { lockFiles } from "../worktrees";
 import { unresolvedIn, type Base } from "./base-merge";
-import type { WorkRecords } from "./work-records";
+import type { WorkRecord, WorkRecords } from "./work-records";
 import { commitOf } from "../../platform/git/starting-point";
 
 export interface Work {
@@ -45,15 +46,40 @@ export async function baseBranchOf({
 }
 
 /** Throws if Git has stopped halfway in the worktree. A merge whose conflicts are resolved is fine. */
-export async function refuseIfUnfinished({ git, records, directory }: Work): Promise<void> {
+export async function refuseIfUnfinished(work: Work): Promise<void> {
+  const { git, records, directory } = work;
   const operation = await unfinishedIn(git);
   if (operation && operation !== "merge")
     throw blocked(`A ${operation} is under way in ${git.folder}. Finish or abort it first.`);
-  const open = await unresolvedIn(git, await records.read(directory));
+  const record = await records.read(directory);
+  const open = await unresolvedIn(git, record);
   if (open.length > 0)
     throw blocked(
       `${nameSome(open)} still ${open.length > 1 ? "have" : "has"} conflicts. Resolve and stage them first.`,
     );
+  if (record.merged) await refuseDroppedOnce(work, record.merged);
+}
+
+/** The merge view puts the ancestor's text in each conflict's place, which looks resolved once it is staged. */
+async function refuseDroppedOnce(
+  { git, records, directory }: Work,
+  merged: NonNullable<WorkRecord["merged"]>,
+): Promise<void> {
+  const { against, conflicts, told = [] } = merged;
+  const { commit } = await workingFiles(git);
+  // The merge may have been aborted.
+  if (!(await isAncestor(git, against, commit))) return;
+  const dropped = new Map<string, string>();
+  for (const conflict of conflicts) {
+    const blob = await git.tryRun("rev-parse", "--verify", `${commit}:${conflict.path}`);
+    if (blob && !told.includes(blob) && (await dropsBothSides(git, conflict, blob)))
+      dropped.set(conflict.path, blob);
+  }
+  if (dropped.size === 0) return;
+  await records.update(directory, { merged: { ...merged, told: [...told, ...dropped.values()] } });
+  throw blocked(
+    `A conflict in ${nameSome([...dropped.keys()])} has lost both sides' changes, as when nothing is accepted in the merge view. Review and correct that, or try again to keep it so.`,
+  );
 }
 
 /** Commits what is uncommitted, and resolves to the commit if there was anything. */

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { writeFiles } from "../../../scripts/sandbox/home.mjs";
 import { sharedService } from "../../support/window.mjs";
-import { blockedBy, done, edited, openProject, read, script } from "./project.mjs";
+import { blockedBy, done, edited, lines, openProject, read, script } from "./project.mjs";
 
 const s = sharedService();
 
@@ -32,15 +32,48 @@ test("a file whose markers the merge view has removed is not resolved by that", 
   await p.says(work.id, "not checked");
 });
 
-test("a file that was staged with its markers is kept from the merge view", async () => {
+test("a file that was staged with its markers, or that one side deleted, is kept from the merge view", async () => {
   const p = await openProject(s);
   const changes = (word) => ({ "a.txt": edited(2, word), "mine.txt": edited(2, word) });
   const work = await p.work("Mine", changes("agent"));
-  await p.commit("Theirs", changes("user"));
-  const files = ["a.txt", "mine.txt"];
-  expect(await p.sessionWork.beginMerge(work.id)).toMatchObject({ files, staged: [] });
+  await work.git("rm", ".gitignore");
+  await p.commit("Theirs", { ...changes("user"), ".gitignore": "dist\n" });
+  const files = [".gitignore", "a.txt", "mine.txt"];
+  const begin = () => p.sessionWork.beginMerge(work.id);
+  expect(await begin()).toMatchObject({ files, twoSided: ["a.txt", "mine.txt"] });
   await work.git("add", "a.txt");
-  expect(await p.sessionWork.beginMerge(work.id)).toMatchObject({ files, staged: ["a.txt"] });
+  expect(await begin()).toMatchObject({
+    files: expect.arrayContaining(files),
+    twoSided: ["mine.txt"],
+  });
+});
+
+test("a staged conflict that keeps neither side is refused once, and other resolutions are not", async () => {
+  const p = await openProject(s);
+  const both = (first, second) => edited(2, first).replace("line 15\n", `${second}\n`);
+  const resolutions = {
+    "half.txt": both("agent", "line 15"),
+    "mixed.txt": both("agent", "user"),
+    "new.txt": "",
+    "rewritten.txt": both("agent\nuser", "other"),
+    "untouched.txt": lines,
+  };
+  const all = (text) => Object.fromEntries(Object.keys(resolutions).map((name) => [name, text]));
+  await p.commit(
+    "More",
+    Object.fromEntries(Object.entries(all(lines)).filter(([name]) => name !== "new.txt")),
+  );
+  const work = await p.work("Mine", all(both("agent", "agent")));
+  await p.commit("Theirs", all(both("user", "user")));
+  await p.sessionWork.beginMerge(work.id);
+  writeFiles(work.directory, resolutions);
+  await work.git("add", ".");
+  expect(await work.land()).toMatchObject(
+    blockedBy(/in half.txt, new.txt, untouched.txt has lost both sides/),
+  );
+  expect(await p.subjects()).toEqual(["Theirs", "More", "Begin"]);
+  await p.says(work.id, "did not land", "not checked");
+  expect(await work.land()).toMatchObject(done);
 });
 
 test("what the user took off the base stays off, and a base that has gone is not replaced", async () => {

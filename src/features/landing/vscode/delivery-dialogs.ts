@@ -1,4 +1,5 @@
 // The ways to deliver work other than landing it.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { joinPresent, oneLine, plural } from "../../../base/format";
@@ -83,7 +84,7 @@ export async function resolveInEditor(
     await sessionWork.restingRoot(sessionId),
   );
   refuseIfUnsaved([worktree.folder]);
-  const { base, folder, files, staged } = await sessionWork.beginMerge(sessionId);
+  const { base, folder, files, twoSided } = await sessionWork.beginMerge(sessionId);
   const hasGit = await vscode.commands.executeCommand("git.openRepository", folder).then(
     () => true,
     () => false,
@@ -93,12 +94,18 @@ export async function resolveInEditor(
   if (hasGit) await vscode.commands.executeCommand("git.refresh", vscode.Uri.file(folder));
   for (const name of shown.toReversed()) {
     const uri = vscode.Uri.file(join(folder, name));
-    if (hasGit && !staged.includes(name))
+    if (hasGit && twoSided.includes(name))
       await vscode.commands.executeCommand("git.openMergeEditor", uri);
-    else await vscode.commands.executeCommand("vscode.open", uri, { preview: false });
+    else if (existsSync(uri.fsPath))
+      await vscode.commands.executeCommand("vscode.open", uri, { preview: false });
   }
   // A notification would cover the merge view's Complete Merge button.
-  if (byUser && hasGit && shown.length === files.length) return { status: "done", sessionId };
-  const message = `${base} is being merged into the worktree. Resolve ${nameSome(files)}, and then land again.`;
-  return { status: "done", sessionId, message };
+  const areAllInView = hasGit && files.every((it) => shown.includes(it) && twoSided.includes(it));
+  if (byUser && areAllInView) return { status: "done", sessionId };
+  const message = `${base} is being merged into the worktree. Resolve ${nameSome(files)}, and then land again. If one side deleted or renamed a file, keep or delete it, and stage that.`;
+  if (!byUser || !hasGit) return { status: "done", sessionId, message };
+  notify("info", message, {
+    "Show Source Control": () => vscode.commands.executeCommand("workbench.view.scm"),
+  });
+  return { status: "done", sessionId };
 }
