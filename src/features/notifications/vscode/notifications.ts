@@ -73,7 +73,10 @@ export class Notifications implements vscode.Disposable {
       if (summary.costLimit?.reached) this.notifyLimit(summary, summary.costLimit.dollars);
       if (unread && this.isWatched(id) && this.markIfNew(`${id} read ${ended}`))
         void this.services.sessionActions.markViewed(id);
-      if (this.hasJustEnded(summary) && !summary.costLimit?.reached) this.notifyEnded(summary);
+      // An interview's reply can turn out to be unusable after its end was announced.
+      const isWorse = summary.state === "failed" && this.notified.has(`${id} done ${ended}`);
+      if ((this.hasJustEnded(summary) || isWorse) && !summary.costLimit?.reached)
+        this.notifyEnded(summary);
     }
   }
 
@@ -181,7 +184,7 @@ export class Notifications implements vscode.Disposable {
     this.raise(
       summary,
       { key: `${id} ${state} ${ended}`, kind, message: describeEnd(summary), buttons },
-      (it) => it.unread && it.ended === ended,
+      (it) => it.unread && it.ended === ended && (it.state !== "failed" || state === "failed"),
     );
   }
 }
