@@ -3,6 +3,7 @@ import { joinPresent, oneLine } from "../base/format";
 import { throttle } from "../base/throttle";
 import type { Health } from "../platform/opencode/data/backend";
 import { countWork } from "../sessions/attention";
+import { distinctTitle } from "../sessions/candidates";
 import { hasDrifted } from "../sessions/drift";
 import type { SessionServices } from "../sessions/services";
 import type { SessionSummary } from "../sessions/session-summary";
@@ -80,7 +81,7 @@ function appearance(
         text: joinPresent([agent ?? "Agency", ...counts]),
         tooltip: joinPresent(
           [
-            current && oneLine(current.title),
+            current && oneLine(distinctTitle(current)),
             `OpenCode ${health.version}`,
             health.unsupported.lifetime,
             health.unsupported.environment,

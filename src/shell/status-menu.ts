@@ -5,6 +5,7 @@ import { hasDrifted } from "../sessions/drift";
 import type { SessionServices } from "../sessions/services";
 import type { SessionSummary } from "../sessions/session-summary";
 import { needsUser } from "../sessions/attention";
+import { distinctTitle } from "../sessions/candidates";
 import type { CommandId } from "./commands/command-ids";
 import { noIcons } from "./dialogs/escape-markup";
 
@@ -23,7 +24,7 @@ export async function showMenu(
     about?: SessionSummary,
   ) => ({
     label,
-    description: about && noIcons(oneLine(about.title, 60)),
+    description: about && noIcons(oneLine(distinctTitle(about), 60)),
     run: () => vscode.commands.executeCommand(command, about && { sessionId: about.id }),
   });
   const entries = [

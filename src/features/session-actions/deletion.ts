@@ -40,6 +40,7 @@ export async function planDeletion(
   const forks = candidates.filter(({ id }) => showsAny(summaries.get(id)?.cards ?? [], sessionIds));
   const forkNames = `${forks.length > 1 ? "forks" : "fork"} ${nameSome(forks.map(quoted))}`;
 
+  const isAtWork = store.family(session.id).some(({ running }) => running);
   const below = sessionIds.length - 1;
   const extent = joinPresent(
     ["Its transcript", below > 0 && plural(below, "sub-agent session")],
@@ -53,6 +54,8 @@ export async function planDeletion(
     detail: joinPresent(
       [
         `${extent} will be deleted for good. Files that it changed stay as they are.`,
+        isAtWork &&
+          "It is still at work, and is stopped first. Messages in its queue are not sent.",
         forks.length > 0 && shared,
       ],
       "\n\n",

@@ -43,7 +43,10 @@ test("a worktree's session is offered the worktree's files, and its unsent comme
   await refusal.getByRole("button", { name: "Restore" }).click();
   await expect(row).toBeVisible();
   writeFiles(directory, { "node_modules/x/x.js": "", ".gitignore": "node_modules\n" });
-  await s.menu(row, "Discard Worktree");
+  await s.create("Second look", undefined, { location: { directory } });
+  await expect(editor.row(/^Second look,.*shares a worktree with “Coupon”/)).toBeVisible();
+  await s.menu(editor.row(/^Coupon, /), "Discard Worktree");
+  await expect(editor.dialog).toContainText("It also has the work of “Second look”.");
   await expect(editor.dialog).toContainText(
     /branch own-files are deleted.*not kept: node_modules/s,
   );

@@ -1,4 +1,5 @@
 import { oneLine } from "../../../base/format";
+import { distinctTitle } from "../../../sessions/candidates";
 import { asText } from "../../../sessions/prompt-syntax";
 import { cancelled, succeeded, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
@@ -19,7 +20,7 @@ export async function askAndSend(
   const draftKey = `prompt:${sessionId}`;
   const trimmed = await askText(drafts, {
     draftKey,
-    title: summary ? `Send Prompt to “${oneLine(summary.title, 40)}”` : "Send Prompt",
+    title: summary ? `Send Prompt to “${oneLine(distinctTitle(summary), 40)}”` : "Send Prompt",
     multiline: true,
     prompt: `Sent as ${summary?.pinned ?? summary?.agent ?? "the default agent"}.`,
   });

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { formatCost, oneLine } from "../../../base/format";
 import { messageOf } from "../../../base/problem";
+import { distinctTitle } from "../../../sessions/candidates";
 import { cancelled, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { confirm } from "../../../shell/dialogs/report";
@@ -46,7 +47,7 @@ export async function askMode(context: DialogContext, rootId: string): Promise<R
     detail: modeMeanings[mode],
   }));
   const picked = await vscode.window.showQuickPick(items, {
-    title: `Permission mode for “${oneLine(context.summaries.get(rootId)?.title ?? "", 40)}”`,
+    title: `Permission mode for “${oneLine(distinctTitle(context.summaries.get(rootId) ?? { title: "" }), 40)}”`,
     placeHolder: "It covers sub-agents, and holds only while a window is connected",
   });
   return picked ? chooseMode(context, rootId, picked.mode) : cancelled;
@@ -63,7 +64,7 @@ export async function chooseMode(
   rootId: string,
   mode: PermissionMode,
 ): Promise<Result> {
-  const title = `“${oneLine(summaries.get(rootId)?.title ?? "", 60)}”`;
+  const title = `“${oneLine(distinctTitle(summaries.get(rootId) ?? { title: "" }), 60)}”`;
   if (mode === "all" && !modes.of(rootId).confirmed && !(await confirmAllowAll(title)))
     return cancelled;
   return modes.set(rootId, mode);

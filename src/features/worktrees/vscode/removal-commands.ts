@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
+import { isWithin } from "../../../base/files/paths";
 import { joinPresent, oneLine, plural } from "../../../base/format";
 import { nameSome } from "../../../base/list-names";
 import type { RemovalPlan } from "../../../platform/git/remove-worktree";
 import type { Worktree } from "../../../platform/git/worktrees";
-import { distinctTitleOf } from "../../../sessions/candidates";
+import { distinctTitle, distinctTitleOf } from "../../../sessions/candidates";
 import { describeGone, nameBase } from "../../../sessions/gone-worktrees";
 import { attempt, type Result } from "../../../sessions/result";
 import { onSessionRow } from "../../../shell/commands/menus";
@@ -20,6 +21,15 @@ function otherFiles({ ignored, dependencies }: RemovalPlan) {
     ignored.length > 0 && `Ignored files move to a folder beside it: ${nameSome(ignored)}`,
     dependencies.length > 0 && `Dependencies are deleted, and not kept: ${nameSome(dependencies)}`,
   ];
+}
+
+/** Names the other sessions that lose the worktree, such as forks. */
+function otherSessions({ summaries }: Context, sessionId: string, { folder }: Worktree) {
+  const names = summaries
+    .all()
+    .filter(({ id, directory }) => id !== sessionId && isWithin(folder, directory))
+    .map((summary) => `“${oneLine(distinctTitle(summary), 60)}”`);
+  return names.length > 0 && `It also has the work of ${nameSome(names)}.`;
 }
 
 function removeDialog({ folder, branch }: Worktree, { uncommitted }: RemovalPlan) {
@@ -85,7 +95,16 @@ async function takeAway(
       plan,
     );
     const owner = `It belongs to “${oneLine(distinctTitleOf(await context.sessionActions.load(sessionId)), 60)}”.`;
-    const detail = joinPresent([owner, ...lines, ...otherFiles(plan), unsent.warning], "\n\n");
+    const detail = joinPresent(
+      [
+        owner,
+        otherSessions(context, sessionId, worktree),
+        ...lines,
+        ...otherFiles(plan),
+        unsent.warning,
+      ],
+      "\n\n",
+    );
     if (!(await confirm(question, detail, [button]))) return { status: "cancelled", sessionId };
     // Now, since a running app can hold the folder or write to it again.
     await (await context.runTerminals.guard(folders)).rescue();
@@ -104,7 +123,10 @@ export async function prepareDiscard(context: Context, sessionId: string) {
   const plan = await context.removals.plan(worktree, "discard");
   const { lines } = discardDialog(worktree, plan);
   return {
-    detail: joinPresent([lines.join(" "), ...otherFiles(plan), warning], "\n"),
+    detail: joinPresent(
+      [lines.join(" "), otherSessions(context, sessionId, worktree), ...otherFiles(plan), warning],
+      "\n",
+    ),
     run: () =>
       askOnce(sessionId, async () => {
         await (await context.runTerminals.guard(folders)).rescue();
