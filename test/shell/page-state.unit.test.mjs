@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ChatState } from "../../src/features/chat/webview/state";
 import { RequestsState } from "../../src/features/requests/webview/state";
 import { editDraft } from "../../src/sessions/drafts/draft-edit";
@@ -129,4 +129,28 @@ test("a notice that only repeats a note goes", () => {
   };
   expect(["Discarded.", "Something else."].map(leftOf)).toEqual([undefined, "Something else."]);
   vi.useRealTimers();
+});
+
+describe("a notice", () => {
+  function stays(notice, data) {
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    const session = new PageSession({ sessionId: "s" }, vi.fn(), []);
+    session.receive({ type: "notice", notice });
+    session.receive({ type: "data", data });
+    vi.advanceTimersByTime(1000);
+    return session.notice.value !== undefined;
+  }
+
+  test("of a run in another window stays until that run is seen to end", () => {
+    const notice = { failed: true, message: "Use that window.", passing: { runAt: 50 } };
+    const endedAt = (ended) => ({ running: false, summary: { state: "done", ended } });
+    expect([10, 60].map((time) => stays(notice, endedAt(time)))).toEqual([true, false]);
+  });
+
+  test("goes if a note has its words and its buttons", () => {
+    const data = { notes: [{ text: "Discarded.", actions: [{ title: "Restore" }] }] };
+    const offering = (button) => ({ failed: false, message: "Discarded.", buttons: [button] });
+    expect(["Restore", "Open"].map((it) => stays(offering(it), data))).toEqual([false, true]);
+  });
 });

@@ -40,9 +40,13 @@ function hasPassed(
   data: (SessionData & Partial<NoteMessages["data"]>) | undefined,
 ): boolean {
   if (!notice || !data) return false;
-  const { passing, message, failed, buttons } = notice;
+  const { passing, message, failed, buttons = [] } = notice;
   // A note says the same, and goes when that is no longer true.
-  if (!passing) return !failed && !buttons && !!data.notes?.some(({ text }) => text === message);
+  if (!passing) {
+    const note = data.notes?.find(({ text }) => text === message);
+    const offers = (button: string) => note?.actions?.some(({ title }) => title === button);
+    return !failed && !!note && buttons.every(offers);
+  }
   if (passing === "offline") return !data.offline;
   if (passing === "turn") return !data.running;
   if (passing === "queue") return data.summary?.queuePosition === undefined;
