@@ -161,6 +161,8 @@ test("text that the user has selected stays selected while its reply streams on"
   await s.prompt.press("Enter");
   const reply = s.panel.locator(".markdown");
   await expect(reply.locator(".hljs-string")).toHaveCount(80);
+  // As a drag does. With the focus, the composer would take the selection when it is emptied.
+  await s.panel.getByRole("region", { name: "Transcript" }).focus();
   const selected = () => reply.evaluate(() => String(window.getSelection()));
   await reply.evaluate((element) => {
     const end = [...element.querySelectorAll(".hljs-string")].at(-1).firstChild;
