@@ -84,7 +84,8 @@ export class LandingNotes {
     const isSettingUp = (worktreeSetup.latest(summary.directory)?.state ?? "ended") !== "ended";
     const atRest = !isLive(summary.state) && !activity && !isSettingUp;
     const landed = activity ? undefined : landedNote(state);
-    const lead = state.checkout && summaries.get(this.leads.get(summary.directory) ?? "");
+    const lead =
+      state.checkout?.owner === "git" && summaries.get(this.leads.get(summary.directory) ?? "");
     if (lead && lead.id !== sessionId) return [landed ?? sharedNote(lead)];
     const conflict = conflictNote(state, atRest);
     const isOurs = state.outgoing !== undefined && state.checkout?.owner === "git";

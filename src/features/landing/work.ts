@@ -78,7 +78,7 @@ async function refuseDroppedOnce(
   if (dropped.size === 0) return;
   await records.update(directory, { merged: { ...merged, told: [...told, ...dropped.values()] } });
   throw blocked(
-    `A conflict in ${nameSome([...dropped.keys()])} has lost both sides' changes, as when nothing is accepted in the merge view. Review and correct that, or try again to keep it so.`,
+    `A conflict in ${nameSome([...dropped.keys()])} has neither side's change in its place, as when nothing is accepted in the merge view. Review and correct that, or try again to keep it so.`,
   );
 }
 

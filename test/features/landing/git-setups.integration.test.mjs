@@ -69,7 +69,7 @@ test("a staged conflict that keeps neither side is refused once, and other resol
   writeFiles(work.directory, resolutions);
   await work.git("add", ".");
   expect(await work.land()).toMatchObject(
-    blockedBy(/in half.txt, new.txt, untouched.txt has lost both sides/),
+    blockedBy(/in half.txt, new.txt, untouched.txt has neither side/),
   );
   expect(await p.subjects()).toEqual(["Theirs", "More", "Begin"]);
   await p.says(work.id, "did not land", "not checked");
