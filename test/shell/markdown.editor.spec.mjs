@@ -177,6 +177,13 @@ test("text that the user has selected stays selected while its reply streams on"
   expect(await selected()).toBe(before);
   expect(await reply.locator("pre").textContent()).toBe(`${code("a")} ${code("b")}`);
   await expect(reply.getByRole("list").getByRole("listitem")).toHaveCount(70);
+
+  // The list drops a row that is far from the screen.
+  s.script("more", { text: `${"Line\n\n".repeat(150)}Far below.` });
+  const [{ id: sessionID }] = await s.truth.roots(s.folder);
+  await s.client.session.prompt({ sessionID, text: "more" });
+  await expect(s.panel.getByText("Far below.")).toBeInViewport();
+  expect(await s.panel.locator("body").evaluate(() => String(window.getSelection()))).toBe(before);
   expect(await s.violations()).toEqual([]);
 });
 

@@ -10,6 +10,7 @@ import { useMatches } from "../find/use-matches";
 import { ChatState } from "../state";
 import { EndFollower } from "./end-follower";
 import { TranscriptRow } from "./row";
+import { useSelectedRows } from "./selected-rows";
 import { usePlace } from "./use-place";
 
 /** Within this many pixels of the start, older messages are loaded. */
@@ -82,10 +83,11 @@ export function Transcript(): VNode {
 
   // The row of the match is drawn wherever it is, so that the match can be measured and scrolled to.
   const match = find.isOpen.value ? find.match.value : undefined;
-  const keepMounted = useMemo(() => {
-    const index = match ? order.indexOf(match.groupId ?? match.rowId) : -1;
-    return index < 0 ? [] : [index];
-  }, [order, match]);
+  const kept = [match && (match.groupId ?? match.rowId), ...useSelectedRows()];
+  const keepMounted = useMemo(
+    () => [...new Set(kept.map((id) => (id ? order.indexOf(id) : -1)))].filter((it) => it >= 0),
+    [order, ...kept],
+  );
 
   return (
     <div class="transcript">
