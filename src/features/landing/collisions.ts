@@ -152,7 +152,10 @@ export class Collisions {
     // Where a file meets a folder, Git reports the file with a suffix.
     const names = conflicts.map((path) => path.replace(/~[0-9a-f]{40,}$/, ""));
     // A renamed file conflicts under its new name, which only one side has.
-    return a.isAlone && b.isAlone ? names : overlapOf(both, names);
+    if (a.isAlone && b.isAlone) return names;
+    // Work that is alone has the base's changes in its commit, so the other meets those there again.
+    const withBase = a.isAlone ? b.state.conflicts : b.isAlone ? a.state.conflicts : [];
+    return overlapOf(both, names).filter((path) => !withBase?.includes(path));
   }
 }
 

@@ -114,6 +114,7 @@ describe("collisions", () => {
     ]);
     await p.commit("Change the base", { "a.txt": edited(15, "base") });
     await p.says(far, "conflicts with main");
+    await vi.waitUntil(() => !p.workStates.draining, 20_000);
     expect(p.collisions.of(far)).toEqual([]);
     wait.release();
   });
