@@ -77,7 +77,13 @@ export class AgencyCli {
     signal?: AbortSignal,
   ): Promise<Output> {
     const { executable, env } = await this.command(morePath);
-    const options = { env, cwd: root, signal, timeout: signal ? longTimeout : timeout };
+    // Agency runs `git status` in checkouts. If that locked the index, an agent's commit could fail.
+    const options = {
+      env: { ...env, GIT_OPTIONAL_LOCKS: "0" },
+      cwd: root,
+      signal,
+      timeout: signal ? longTimeout : timeout,
+    };
     const output = await run(executable, [...args, "--no-input"], options);
     // Agency marks its own errors. Any other failure may mean that it could not even start.
     if (!output.ok && !output.stdout && !output.errorText.startsWith("ⓘ")) await this.check();
