@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { Button } from "../../../shell/webview/controls";
+import { Button, isComposing } from "../../../shell/webview/controls";
 import { Markdown, MarkdownLabel } from "../../../shell/webview/markdown";
 import { plainText } from "../../../shell/webview/render-markdown";
 import { useFeatureState } from "../../../shell/webview/session-context";
@@ -71,9 +71,15 @@ export function Questions({
   const suggestible = open.filter(({ suggested }) => suggested);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const onKeyDown = ({ key, target, defaultPrevented, isComposing }: KeyboardEvent): void => {
+    const onKeyDown = (event: KeyboardEvent): void => {
+      const { key, target, defaultPrevented } = event;
       // Escape goes to a request first, if there is one.
-      if (key !== "Escape" || defaultPrevented || isComposing || document.querySelector(".request"))
+      if (
+        key !== "Escape" ||
+        defaultPrevented ||
+        isComposing(event) ||
+        document.querySelector(".request")
+      )
         return;
       const composer = document.querySelector<HTMLElement>(".composer textarea");
       if (target === composer) box.current?.querySelector<HTMLElement>("input, textarea")?.focus();

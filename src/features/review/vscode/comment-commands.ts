@@ -68,7 +68,6 @@ async function discard(context: Context, input: SessionInput): Promise<Result> {
   return { status: "done", sessionId };
 }
 
-/** What the buttons under a comment box pass. */
 /** The editor's own key for a new comment does nothing in a review of several files. */
 async function commentAtCursor({ threads, drafts }: Context): Promise<Result> {
   const { document, selection } = vscode.window.activeTextEditor ?? {};
@@ -84,6 +83,7 @@ async function commentAtCursor({ threads, drafts }: Context): Promise<Result> {
   return { status: "done", sessionId };
 }
 
+/** What the buttons under a comment box pass. */
 function isReply(value: unknown): value is vscode.CommentReply {
   return value instanceof Object && "thread" in value;
 }
