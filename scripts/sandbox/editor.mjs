@@ -1,4 +1,5 @@
 import { execFile, spawn } from "node:child_process";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { usualEditor } from "../tools/code-server.mjs";
@@ -28,14 +29,25 @@ const SERVER_ENV = {
 
 /**
  * Starts code-server on loopback, with the packaged extension unless `vsix` is another or null.
- * Without a password it asks for none, which is for tests only.
+ * Without a password it asks for none, which is for tests only. `builtIns` names the only ones of the
+ * editor's own extensions that it gets.
  */
 export async function startEditor(
   box,
-  { env, settings, password, trusted, extensions = {}, vsix = vsixPath, editor = usualEditor } = {},
+  {
+    env,
+    settings,
+    password,
+    trusted,
+    builtIns,
+    extensions = {},
+    vsix = vsixPath,
+    editor = usualEditor,
+  } = {},
 ) {
   const profile = createProfile(box.home, settings, { trusted });
   const args = [editor.entry, ...profile.args, `--config=${join(profile.folder, "config.yaml")}`];
+  if (builtIns) args.push(`--builtin-extensions-dir=${linkBuiltIns(editor, profile, builtIns)}`);
   const options = {
     cwd: box.home,
     env: { ...box.env, ...(env?.PATH && { SANDBOX_PATH: env.PATH }), ...env, ...SERVER_ENV },
@@ -68,6 +80,13 @@ export async function startEditor(
       await exited;
     },
   };
+}
+
+function linkBuiltIns(editor, profile, names) {
+  const all = join(editor.entry, "../../../lib/vscode/extensions");
+  const folder = writeFiles(join(profile.folder, "built-in"), {});
+  for (const name of names) symlinkSync(join(all, name), join(folder, name), "junction");
+  return folder;
 }
 
 function listening(server) {

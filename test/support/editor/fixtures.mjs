@@ -24,6 +24,15 @@ const SETTINGS = {
   "terminal.integrated.gpuAcceleration": "off",
 };
 
+/**
+ * The editor's own extensions that a test needs. It reads the other eighty at each load of a window, and starts
+ * some. A test that names its `editor`, as those of `release` do, gets them all.
+ */
+const BUILT_INS = [
+  ...["theme-defaults", "theme-seti", "media-preview", "git", "git-base"],
+  ...["json", "json-language-features", "markdown-basics", "markdown-language-features"],
+];
+
 /** With no graphics card, a spinning icon keeps the browser busy for as long as it spins. */
 function spinOnce() {
   const sheet = new CSSStyleSheet();
@@ -33,7 +42,12 @@ function spinOnce() {
 
 /** Opens the packaged extension in a real editor, on `folder`, on several `folders`, or on none. */
 export async function launch(box, { folder, folders, settings, prepare, ...options } = {}) {
-  const editor = await startEditor(box, { ...options, settings: { ...SETTINGS, ...settings } });
+  const builtIns = box.thrifty && !options.editor ? BUILT_INS : undefined;
+  const editor = await startEditor(box, {
+    builtIns,
+    ...options,
+    settings: { ...SETTINGS, ...settings },
+  });
   const browser = await startBrowser();
   browser.page.context().setDefaultTimeout(patience);
   if (box.thrifty) await browser.page.context().addInitScript(spinOnce);
