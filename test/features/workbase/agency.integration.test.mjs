@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
 import { tools } from "../../../scripts/tools/index.mjs";
+import { readActions } from "../../../src/platform/agency/actions";
 import { readGraph } from "../../../src/platform/agency/graph";
 import { newWorkKey } from "../../../src/sessions/drafts/drafts";
 import { mentionScopeOf } from "../../../src/features/context/mention-scope";
@@ -80,6 +81,19 @@ test("a task starts, is only opened while it runs, and continues afterwards", as
     .toEqual([prompt, expect.stringMatching(/Continue the task.*More\.$/s)]);
   await window.reaches(id, "done");
   expect(await window.start("Anew.", { target, continue: false })).not.toBe(id);
+});
+
+test("reading the workbase leaves a checkout's index to its agent", async () => {
+  const { agency } = await open();
+  const cwd = base.checkout("fix-copy");
+  const where = ["rev-parse", "--path-format=absolute", "--git-path", "index"];
+  const index = (await s.box.run("git", where, { cwd })).trim();
+  // A plain `git status` would now lock the index, and write it anew.
+  utimesSync(join(cwd, "README.md"), 1000, 1000);
+  const before = statSync(index).mtimeMs;
+  await readGraph(agency, base);
+  await readActions(agency, base);
+  expect(statSync(index).mtimeMs).toBe(before);
 });
 
 test("a phase runs in its own folder with its identity, and shows in a window on its checkout", async () => {
