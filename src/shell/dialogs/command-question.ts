@@ -19,6 +19,10 @@ export async function askAboutCommand(
     ...(asItIs ? [{ label: asItIs, text: prompt }] : []),
     { label: "Send as text", text: asText(prompt) },
   ];
-  const options = { title: noIcons(title), placeHolder: "Nothing has been sent yet" };
+  const options = {
+    title: noIcons(title),
+    placeHolder: "Nothing has been sent yet",
+    ignoreFocusOut: true,
+  };
   return (await vscode.window.showQuickPick(rows, options))?.text;
 }

@@ -86,6 +86,8 @@ test("Send Prompt's box asks about an unknown command, and Enter alone sends not
   await ask();
   await expect(editor.quickInput).toHaveValue("/tmp is full");
   await enter();
+  // As the editor does, a moment after the box has closed.
+  await s.prompt.click();
   await editor.pick("Send as text");
   await expect.poll(() => s.truth.prompts(id)).toEqual(["Begin", " /tmp is full"]);
 });

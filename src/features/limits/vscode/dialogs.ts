@@ -49,6 +49,7 @@ export async function askMode(context: DialogContext, rootId: string): Promise<R
   const picked = await vscode.window.showQuickPick(items, {
     title: `Permission mode for “${oneLine(distinctTitle(context.summaries.get(rootId) ?? { title: "" }), 40)}”`,
     placeHolder: "It covers sub-agents, and holds only while a window is connected",
+    ignoreFocusOut: true,
   });
   return picked ? chooseMode(context, rootId, picked.mode) : cancelled;
 }

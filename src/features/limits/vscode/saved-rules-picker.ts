@@ -42,6 +42,7 @@ export async function manageSavedRules(
     title: "Saved “Always Allow” Rules",
     placeHolder: "Tick the rules to remove. Agents then have to ask again.",
     canPickMany: true,
+    ignoreFocusOut: true,
   });
   return picked?.length
     ? removeSavedRules(

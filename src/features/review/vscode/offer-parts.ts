@@ -20,7 +20,7 @@ export async function choosePart({ root, changes }: Changes, show: Show): Promis
     label: name,
     description: `${nameOf(files[0])} to ${nameOf(files.at(-1))}`,
   }));
-  const options = { title: "Review Another Part", matchOnDescription: true };
+  const options = { title: "Review Another Part", matchOnDescription: true, ignoreFocusOut: true };
   const picked = await vscode.window.showQuickPick(items, options);
   return picked ? show(picked.index) : cancelled;
 }

@@ -66,7 +66,11 @@ async function pickShell({ summaries }: Context, clicked: unknown): Promise<stri
     })),
   );
   if (items.length === 0) throw blocked("No command is running in the background.");
-  const options = { title: "Stop Background Command", placeHolder: whyAsked(clicked) };
+  const options = {
+    title: "Stop Background Command",
+    placeHolder: whyAsked(clicked),
+    ignoreFocusOut: true,
+  };
   return (await vscode.window.showQuickPick(items, options))?.id;
 }
 
