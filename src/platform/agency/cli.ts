@@ -10,6 +10,7 @@ import { appendToPath, redact, type Environment } from "../process/environment";
 import { run, type Output } from "../process/run";
 import { bunProblem, findAgency, noAgency, type FoundAgency } from "./find";
 import { withoutCredentials } from "./remote-url";
+import { explainSchemaFaults } from "./schema-faults";
 
 const envelopeSchema = z.union([
   z.object({ ok: z.literal(true), result: z.unknown() }),
@@ -147,7 +148,8 @@ export class AgencyCli {
     if (result?.success) return result.data;
     const reported = envelope?.ok === false ? envelope.error : undefined;
     if (!reported) throw unreadable(operation, output);
-    const sentences = [reported.message.replace(/(?<=[\w'"])$/, "."), reported.remediation];
+    const message = explainSchemaFaults(reported.message);
+    const sentences = [message.replace(/(?<=[\w'"])$/, "."), reported.remediation];
     throw agencyProblem(operation, redact(joinPresent(sentences, " "), this.environment()));
   }
 }

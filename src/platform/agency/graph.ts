@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import type { AgencyCli } from "./cli";
+import { explainSchemaFaults } from "./schema-faults";
 import { placeAt, type ItemLocation, type Workbase } from "./workbase";
 
 export interface WorkItem extends ItemLocation {
@@ -47,6 +48,10 @@ export interface Issue {
 
 const issuesSchema = z.object({
   issues: z.array(z.object({ path: z.string(), message: z.string() })),
+});
+const explain = ({ path, message }: Issue): Issue => ({
+  path,
+  message: explainSchemaFaults(message),
 });
 const members = z.optional(
   z.array(z.object({ id: z.string(), dependsOn: z.optional(z.array(z.string())) })),
@@ -144,13 +149,13 @@ export async function readGraph(
   for (const kind of ["epic", "task", "phase"]) {
     for (const node of graph.nodes) if (node.kind === kind) add(node.id);
   }
-  return { items: [...items.values()], issues: graph.validation.issues };
+  return { items: [...items.values()], issues: graph.validation.issues.map(explain) };
 }
 
 /** For a workbase that is too broken to have a graph. */
 export async function readIssues(cli: AgencyCli, { root }: Workbase): Promise<Issue[]> {
   const fields = await cli.failure(root, ["validate"]);
-  return issuesSchema.safeParse(fields).data?.issues ?? [];
+  return issuesSchema.safeParse(fields).data?.issues.map(explain) ?? [];
 }
 
 const nextSchema = z.object({

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
 import { readReady } from "../../../src/platform/agency/graph";
@@ -68,6 +68,30 @@ test("validation issues are listed, and a workbase with no graph keeps its last 
   expect(item("fix-copy")).toBeDefined();
   writeFileSync(document("fix-copy"), text);
   await expect.poll(() => [model.failure, model.issues]).toEqual([undefined, []]);
+});
+
+test("a wrong field of a document is named in one sentence, whichever form the document has", async () => {
+  const { model } = await open();
+  const slips = [
+    ["tasks/fix-copy/TASK.md", /status: .*/, "status: in progress"],
+    ["tasks/backend-api/TASK.md", /branch: .*\n/, ""],
+    ["tasks/gift-cards/TASK.md", "id: ui", "id: 3"],
+    ["epics/checkout/EPIC.md", "dependsOn", "dependson"],
+  ];
+  for (const [name, right, wrong] of slips) {
+    const path = join(base.root, name);
+    const text = readFileSync(path, "utf8");
+    writeFileSync(path, text.replace(right, wrong));
+    onTestFinished(() => writeFileSync(path, text));
+  }
+  await model.refresh();
+  expect(slips.map(([name]) => model.issues.find(({ path }) => path === name).message)).toEqual([
+    '"status" is "in progress". Expected: "open", "working", "delegated", "done", "dropped".',
+    '"branch" is missing.',
+    '"phases[1].id" is 3. Expected: string.',
+    '"tasks[2].dependson" is not a known field. Those are "id", "dependsOn".',
+  ]);
+  expect(model.failure.message).toMatch(/EPIC\.md: "tasks\[2\]\.dependson" is not a known field/);
 });
 
 test("what Agency does not allow is refused with Agency's reason", async () => {

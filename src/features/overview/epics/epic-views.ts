@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { Disposable } from "../../../base/emitter";
 import { joinPresent, oneLine } from "../../../base/format";
+import { nameSome } from "../../../base/list-names";
 import { messageOf } from "../../../base/problem";
 import type { WorkItem } from "../../../platform/agency/graph";
 import { itemLocationOf } from "../../../platform/agency/workbase";
@@ -121,7 +122,7 @@ export class EpicViews {
         ]),
         cost: units.reduce((total, { cost }) => total + cost, 0),
         notice: isStale
-          ? `This is out of date. ${oneLine(messageOf(model.failure), 300)}`
+          ? `This is out of date. ${whyUnread(model)}`
           : finished
             ? undefined
             : joinPresent(
@@ -186,4 +187,12 @@ export class EpicViews {
     }).catch(() => this.costs.delete(directory));
     return undefined;
   }
+}
+
+/** Agency's own message does not always name the document. */
+function whyUnread({ issues, failure }: WorkbaseModel): string {
+  const paths = [...new Set(issues.map(({ path }) => path))];
+  return paths.length > 0
+    ? `Problems shows what is wrong in ${nameSome(paths)}.`
+    : oneLine(messageOf(failure), 300);
 }
