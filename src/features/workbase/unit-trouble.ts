@@ -44,7 +44,8 @@ export function troubleOf(sessions: readonly NotedSession[]): Trouble | undefine
 export function countTroubles(troubles: readonly Trouble[]): (Trouble & { text: string })[] {
   return words.flatMap((word) => {
     const [first, ...more] = troubles.filter((it) => it.word === word);
-    const name = word === "at its limit" && more.length > 0 ? "at their limits" : word;
+    const several = word === "at its limit" && more.length > 0 ? "at their limits" : word;
+    const name = word === "failing checks" ? `with ${word}` : several;
     return first ? { ...first, text: `${more.length + 1} ${name}` } : [];
   });
 }

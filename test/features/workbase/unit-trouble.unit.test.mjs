@@ -25,10 +25,13 @@ test.each([
 );
 
 test("an epic counts its units' troubles, the most urgent first", () => {
-  const troubles = [session("failed"), limited, limited].map((it) => troubleOf([it]));
+  const troubles = [session("done", {}, [failing]), session("failed"), limited, limited].map((it) =>
+    troubleOf([it]),
+  );
   expect(countTroubles(troubles).map(({ text }) => text)).toEqual([
     "2 at their limits",
     "1 failed",
+    "1 with failing checks",
   ]);
 });
 
