@@ -325,6 +325,32 @@ describe("landing", () => {
     expect(read(p.folder, "a.txt")).toBe(edited(2, "purple"));
   });
 
+  test("undoing a turn never takes out the base's side of a conflict that was resolved since", async () => {
+    const p = await open();
+    const edits = ["a.txt", "mine.txt"].map((name) => call.edit(name, "line 2\n", "ours\n"));
+    s.script("Have it our way", { tools: edits });
+    const id = await p.start("Have it our way", { worktree: true });
+    await p.reaches(id, "done");
+    await p.commit("Theirs", { "a.txt": edited(2, "theirs"), "mine.txt": edited(9, "theirs") });
+    const { folder } = await p.sessionWork.beginMerge(id);
+    writeFiles(folder, { "a.txt": edited(2, "ours") });
+    await s.box.run("git", ["add", "."], { cwd: folder });
+    const conflicts = ({ files }) => files.map(({ conflict }) => conflict);
+    const undo = () => p.undo.plan(id, "undo");
+    expect(conflicts(await undo()), "while merging").toEqual(["clash", undefined]);
+
+    expect(await p.landings.land({ sessionId: id })).toMatchObject(done);
+    expect(conflicts(await undo()), "once landed").toEqual(["clash", undefined]);
+    await p.landings.undo(id);
+    const revert = await p.undo.planRevert({ sessionId: id, paths: [join(folder, "a.txt")] });
+    expect(conflicts(revert)).toEqual(["clash"]);
+    await p.undo.apply(await undo());
+    expect([read(folder, "a.txt"), read(folder, "mine.txt")]).toEqual([
+      edited(2, "ours"),
+      edited(9, "theirs"),
+    ]);
+  });
+
   test("the base stays if an ignored file is in the way, the check rewrites a file, or the user is rebasing", async () => {
     const p = await open({ worktree: { setup: 'echo setup >> "$HOME/setups"' } });
     const work = await p.work("Track it", { ".gitignore": "", ".env": "theirs" });

@@ -6,6 +6,7 @@ import type { OpenCodeConnection } from "../../../platform/opencode/data/backend
 import type { Store } from "../../../sessions/store/store";
 import type { Branch, Changes } from "../changes";
 import { planFiles, type UnsavedTexts } from "./file-plan";
+import { spareMergedChanges } from "./merged-changes";
 import { transitionsToCommit, transitionsWithout, type RevertTarget } from "./revert";
 import { noLocalSnapshots, refuseIfRunning } from "./refusals";
 import { nothingSkipped, type UndoPlan } from "./undo-plan";
@@ -28,9 +29,11 @@ export async function planRevert(
     ? revertToBase(options, target, checkout, unsaved)
     : revertOfSession(options, sessionId, target));
   const revert = { name: relative(checkout?.folder ?? root, paths[0]), stands: true, changes };
+  const { files, obstructed } = await planFiles(transitions, unsaved);
   return {
     ...skipped,
-    ...(await planFiles(transitions, unsaved)),
+    files: checkout ? files : await spareMergedChanges(options.git(root), files, since),
+    obstructed,
     operation: {
       action: "revert",
       sessionId,

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { oneLine } from "../../../base/format";
 import { blocked, Problem } from "../../../base/problem";
+import type { Git } from "../../../platform/git/git";
 import type { Backend, OpenCodeConnection } from "../../../platform/opencode/data/backend";
 import { toolsOf, type Message } from "../../../platform/opencode/data/message";
 import { ownMetadata, type Session } from "../../../platform/opencode/data/session";
@@ -14,6 +15,7 @@ import type { Changes } from "../changes";
 import { historyOf } from "../history";
 import type { Backup, Backups } from "./backups";
 import { planFiles, refuseIfTooLargeToBackUp, type UnsavedTexts } from "./file-plan";
+import { spareMergedChanges } from "./merged-changes";
 import { noLocalSnapshots, refuseIfRunning } from "./refusals";
 import { transitionsBackTo, turnTransitions, type TurnTransitions } from "./turn-transitions";
 import { nothingSkipped, type Direction, type Rewind, type UndoPlan } from "./undo-plan";
@@ -22,6 +24,7 @@ interface Options {
   readonly store: Store;
   readonly connection: OpenCodeConnection;
   readonly changes: Changes;
+  readonly git: (folder: string) => Git;
   readonly goneWorktrees: GoneWorktrees;
 }
 
@@ -81,7 +84,14 @@ export class TurnPlanner {
       : await this.options.changes.emptyRepositoriesIn(session);
     const plan = await this.planOf(situation, "undo", turns, first, work, first.prompt.id, unsaved);
     const prompts = countPrompts(history, turns);
-    return { ...plan, rewind, prompts, emptyRepositories: repositories.map(({ path }) => path) };
+    const files = await spareMergedChanges(this.options.git(work.root), plan.files, plan.since);
+    return {
+      ...plan,
+      files,
+      rewind,
+      prompts,
+      emptyRepositories: repositories.map(({ path }) => path),
+    };
   }
 
   /** Shows what the last undo or rewind hid. Without its backup, that is one turn. */

@@ -21,7 +21,11 @@ export interface RevertTarget {
 }
 
 /** The file as Git would check it out from that commit. */
-async function stateIn(git: Git, commit: string, path: string): Promise<FileState | undefined> {
+export async function stateIn(
+  git: Git,
+  commit: string,
+  path: string,
+): Promise<FileState | undefined> {
   const name = relative(git.folder, path).replaceAll(sep, "/");
   const listing = await git.run(
     "read the file",

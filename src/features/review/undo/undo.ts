@@ -2,7 +2,8 @@
 // files, because OpenCode's own undo restores whole files, other people's edits included.
 //
 // 1. plan-turns.ts picks the turns, and turn-transitions.ts makes their changes into transitions.
-// 2. file-plan.ts merges those into the files as they are now, without writing anything.
+// 2. file-plan.ts merges those into the files as they are now, without writing anything, and
+//    merged-changes.ts leaves out a file that would lose the other side of a merge.
 // 3. dialog-text.ts describes the plan for the user to confirm.
 // 4. transaction.ts makes a backup (backups.ts), hides or shows the turn, and writes (disk.ts).
 // 5. returned-prompt.ts puts the first hidden prompt in the composer.
