@@ -42,7 +42,7 @@ export async function beginMerge(work: Work, message: string): Promise<OpenMerge
   const { against, tree } = await mergeWithBase(git, record, { base, tip }, "HEAD");
   await prepareUpdate(work, "HEAD", tree);
   const options = ["--no-commit", "--no-ff", "--no-autostash", "--no-overwrite-ignore"];
-  const { errorText } = await git.spawn(["merge", ...options, against]);
+  const { errorText } = await git.spawn(["merge", ...options, `--message=Merge ${base}`, against]);
   if (!(await mergeHeadOf(git)))
     throw new Problem(`Git could not merge ${base} into the worktree: ${errorText}`);
   files = await unresolvedIn(git);

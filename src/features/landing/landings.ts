@@ -42,6 +42,13 @@ interface Options
   readonly journal: Journal<LandingFacts>;
 }
 
+interface LandingRequest {
+  readonly sessionId: string;
+  readonly message?: string;
+  /** What `lastRunBeside` gave when the user was asked about the work. */
+  readonly seen?: number;
+}
+
 function describeLanded({ base, commit, outcome }: Landed): string {
   const where = `on ${base} as ${commit.slice(0, 7)}`;
   if (outcome === "already") return `is already ${where}.`;
@@ -57,7 +64,7 @@ export class Landings {
   constructor(private readonly options: Options) {}
 
   /** Resolves when it has had its turn in the queue. */
-  land({ sessionId, message }: { sessionId: string; message?: string }): Promise<Result> {
+  land({ sessionId, message, seen }: LandingRequest): Promise<Result> {
     return this.underWay.run(sessionId, async () => {
       let name = "The work";
       try {
@@ -68,6 +75,7 @@ export class Landings {
           return this.enqueue(
             session,
             message ?? (await this.options.sessionWork.messageFor(sessionId)),
+            seen ?? this.lastRunBeside(sessionId),
           );
         });
         return { status: "done", sessionId, message: `${name} ${describeLanded(await landed)}` };
@@ -77,6 +85,14 @@ export class Landings {
         return { ...result, message: `${name} did not land. ${why}` };
       }
     });
+  }
+
+  /** When a session in this one's folder last began a run. */
+  lastRunBeside(sessionId: string): number {
+    const { summaries } = this.options;
+    const directory = summaries.get(sessionId)?.directory;
+    const times = summaries.all().flatMap((it) => (it.directory === directory ? it.active : []));
+    return Math.max(0, ...times);
   }
 
   /** Takes back the session's landing, or else the changes that were applied to the checkout. */
@@ -137,7 +153,11 @@ export class Landings {
   }
 
   /** Resolves as soon as the landing has its place in the queue. */
-  private async enqueue(session: Session, typed: string): Promise<{ landed: Promise<Landed> }> {
+  private async enqueue(
+    session: Session,
+    typed: string,
+    seen: number,
+  ): Promise<{ landed: Promise<Landed> }> {
     const { activities, journal, records, drafts, projectCommands } = this.options;
     const message = typed.replaceAll("\r\n", "\n").trim();
     if (!message) throw new Problem("The commit message is empty. Say what the work does.");
@@ -152,7 +172,7 @@ export class Landings {
       async (progress) => {
         const { signal } = progress;
         const noted = records.update(directory, { attempt: { at: Date.now() } });
-        const job = () => noted.then(() => this.landNow(sessionId, message, progress));
+        const job = () => noted.then(() => this.landNow({ sessionId, message, seen }, progress));
         const turn = this.inTurn(
           repository,
           () => records.exclusively(directory, job, signal),
@@ -200,32 +220,30 @@ export class Landings {
     }
   }
 
-  private async landNow(sessionId: string, message: string, progress: Progress): Promise<Landed> {
-    const { checks, projectCommands, worktreeSetup, states, summaries } = this.options;
+  private async landNow(
+    { sessionId, message, seen }: Required<LandingRequest>,
+    progress: Progress,
+  ): Promise<Landed> {
+    const { checks, projectCommands, worktreeSetup, states } = this.options;
     const work = await this.options.sessionWork.workOf(
       await this.options.sessionWork.restingRoot(sessionId),
     );
     const { directory } = work;
     const command = projectCommands.allowed("check");
-    const runs = (): string =>
-      summaries
-        .all()
-        .flatMap((it) => (it.directory === directory ? it.active : []))
-        .sort()
-        .join();
-    const runsBefore = runs();
+    const refuseIfResumed = (): void => {
+      if (this.lastRunBeside(sessionId) > seen)
+        throw blocked(
+          "The agent was given more to do meanwhile. Look at its work, and land again.",
+        );
+    };
+    refuseIfResumed();
     const place = { directory, cwd: directory };
     try {
       return await land(work, {
         message,
         progress,
         check: async () => (command ? checks.runNow(place, command, progress) : undefined),
-        refuseIfResumed() {
-          if (runs() !== runsBefore)
-            throw blocked(
-              "The agent was given more to do meanwhile. Land again when it has ended.",
-            );
-        },
+        refuseIfResumed,
         setUp: () => worktreeSetup.run(directory, progress.signal),
       });
     } finally {

@@ -149,6 +149,19 @@ test("a check's report does not land when the base moves, and a prompt meanwhile
   await p.reaches(next.id, "done");
   writeFiles(s.box.home, { go: "" });
   expect(await landing).toMatchObject(blockedBy(/given more to do/));
+
+  // As while the box for the message is open.
+  const seen = p.landings.lastRunBeside(next.id);
+  await p.outbox.sendText({ sessionId: next.id, text: "And another" });
+  await expect.poll(() => s.truth.replies(next.id)).toHaveLength(2);
+  await p.reaches(next.id, "done");
+  expect(await p.landings.land({ sessionId: next.id, seen })).toMatchObject(
+    blockedBy(/given more to do/),
+  );
+  // Reading the session again is no run.
+  const other = await p.another();
+  await other.sessionActions.load(next.id);
+  expect(other.landings.lastRunBeside(next.id)).toBe(p.landings.lastRunBeside(next.id));
 });
 
 test("hooks in an ignored folder run, a hook's background job is not waited for, and Cancel ends a hook", async () => {

@@ -36,14 +36,15 @@ export async function askMessage(
   sessionId: string,
   title: string,
 ): Promise<string | undefined> {
-  const { drafts, sessionWork, summaries, comments } = context;
+  const { drafts, sessionWork, summaries, comments, workStates } = context;
+  const summary = summaries.get(sessionId);
   const suggestion = await sessionWork.messageFor(sessionId);
   const draftKey = messageKeyOf(sessionId);
   const typed = drafts.get(draftKey).text;
   const unsent = comments.list(sessionId).length;
   const warnings = [
-    warnIfUnfinished(summaries.get(sessionId)),
-    hasFlag("failing")({ id: sessionId }, context) && "Its last check failed.",
+    warnIfUnfinished(summary),
+    workStates.of(summary?.directory ?? "")?.record.check?.failure && "Its last check failed.",
     unsent > 0 && `You have not sent ${plural(unsent, "review comment")}.`,
   ];
   const prompt = joinPresent([...warnings, "The commit's message"], " ");
@@ -74,10 +75,11 @@ export async function landAll(
     try {
       const title = await describeLanding(context, sessionId);
       const place = sessionIds.length > 1 ? ` (${index + 1} of ${sessionIds.length})` : "";
+      const seen = ask ? landings.lastRunBeside(sessionId) : undefined;
       const typed =
         ask && !isLanding ? await askMessage(context, sessionId, title + place) : message;
       if (ask && !isLanding && typed === undefined) return [cancelled];
-      jobs.push(() => landings.land({ sessionId, message: typed }));
+      jobs.push(() => landings.land({ sessionId, message: typed, seen }));
     } catch (error) {
       jobs.push(() => Promise.resolve(resultOf(error, sessionId)));
     }
