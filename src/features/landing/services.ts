@@ -66,7 +66,7 @@ export function createLandingServices(options: Options) {
     else states.invalidate();
   });
   states.onDidRead((directory, before) => {
-    const { landed, lost, top, checkout } = states.of(directory) ?? {};
+    const { landed, lost, top, checkout, outgoing } = states.of(directory) ?? {};
     // Another window may have discarded or restored it. Whether it counts as cleaned up or as
     // discarded depends on its base.
     if ((before && top !== before.top) || (!top && landed !== before?.landed))
@@ -74,7 +74,9 @@ export function createLandingServices(options: Options) {
     // Other windows watch the record, since a folder that is gone cannot be watched.
     if (before && checkout && top && !before.top)
       records.update(directory, {}).catch(options.onError);
-    if (!checkout || (lost === before?.lost && landed === before?.landed)) return;
+    // `landed` is the same before and after a second landing.
+    const isDelivered = before?.outgoing && !outgoing;
+    if (!checkout || (lost === before?.lost && landed === before?.landed && !isDelivered)) return;
     options.changes.lostCommits.set(checkout.folder, lost);
     options.diffStats.recheck(checkout.folder);
   });

@@ -104,6 +104,20 @@ test("work that the base has got from elsewhere says so, and a worktree with no 
   await expect.poll(() => p.workStates.of(empty.directory)?.isRedundant).toBe(false);
 });
 
+test("each landing of a worktree clears its change count", async () => {
+  const p = await openProject(s);
+  const work = await p.work("Twice");
+  const counted = () => p.diffStats.of(work.id).diffStat?.files;
+  for (const name of ["b.txt", "c.txt"]) {
+    writeFiles(work.directory, { [name]: name });
+    await p.workStates.read(work.directory);
+    p.diffStats.recheck(work.directory);
+    await expect.poll(counted).toBe(1);
+    expect(await work.land()).toMatchObject(done);
+    await expect.poll(counted).toBe(0);
+  }
+});
+
 test("changes that were brought along land, and Undo leaves them uncommitted again", async () => {
   const p = await openProject(s);
   const mine = { "mine.txt": "edited", "notes.txt": "new" };
