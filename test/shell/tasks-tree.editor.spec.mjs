@@ -51,7 +51,8 @@ test("at 300 px a row's main fact can be read, and the tab, badge and bar follow
   ]);
   await s.open(titles.finished);
   await s.panel.getByRole("combobox", { name: /Permission/ }).selectOption("edits");
-  const tab = page.locator(".tabs-container .tab").first();
+  // The rows are still changing places, so a click can have opened another session first.
+  const tab = page.locator(".tabs-container .tab", { hasText: /^(Document|Renamed)/ });
   await expect(tab.locator(".codicon-play-circle")).toBeVisible();
   await editor.openFile("src/cart.ts");
   await page.mouse.move(700, 500);
