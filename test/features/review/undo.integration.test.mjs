@@ -307,3 +307,18 @@ test("an open file that is saved while a window starts, during a command, is not
     false,
   ]);
 });
+
+test("a commit of another branch of this checkout is someone else's, and the user's commit of the work is not", async () => {
+  const p = await s.open({ "b.txt": "one\n" });
+  await p.sh("echo theirs > a.txt; git commit -am Theirs; git switch -c side HEAD^");
+  const a = p.session();
+  await a.turn(call.shell("echo ours > a.txt; echo two > b.txt"));
+  await a.turn(call.shell("echo three > b.txt"));
+  await p.sh("git commit -am Ours; git merge -X ours main");
+  expect(await a.move("undo")).toEqual(["Changes back: b.txt"]);
+  expect((await a.move("undo")).slice(0, 2)).toEqual([
+    "Changes back: b.txt",
+    "Leaves, because the same part was edited since: a.txt",
+  ]);
+  expect([p.read("a.txt"), p.read("b.txt")]).toEqual(["ours\n", "one\n"]);
+});

@@ -8,19 +8,26 @@ import { applyChange, isSameFile } from "../merge-files";
 import type { FilePlan } from "./file-plan";
 import { stateIn } from "./revert";
 
-/** The commits that were made elsewhere, and that the checkout has taken in since that time. */
+/** `@{0}` is the current branch. A landing's commit shows in its reflog as a reset. */
+const ownWork = [
+  { ref: "@{0}", reason: /^(commit|cherry-pick|revert|branch: Reset)/ },
+  { ref: "HEAD", reason: /^[^:]*\((pick|continue|squash|fixup|reword)\)/ },
+];
+
+/** The commits that were made on other branches, and that the checkout has taken in since that time. */
 async function commitsMergedSince(git: Git, time: number): Promise<string[]> {
   const moves = await reflogOf(git, "HEAD");
   // The reflog counts in seconds.
   const then = moves.find(({ at }) => at + 1000 <= time) ?? moves.at(-1);
   const merging = await mergeHeadOf(git);
-  if (!then || (then === moves[0] && !merging)) return [];
-  const madeHere = new Set(
-    moves.flatMap(({ commit, reason }) => (/\(start\)|Fast-forward$/.test(reason) ? [] : commit)),
-  );
-  const tips = merging ? ["HEAD", merging] : ["HEAD"];
-  const listing = await git.tryRun("rev-list", "--no-merges", ...tips, "--not", then.commit, "--");
-  return listing?.split("\n").filter((commit) => commit && !madeHere.has(commit)) ?? [];
+  if (then === moves[0] && !merging) return [];
+  const range = ["HEAD", ...(merging ? [merging] : []), "--not", then?.commit ?? "HEAD"];
+  const listing = await git.tryRun("rev-list", "--no-merges", ...range, "--");
+  const commits = new Set(listing ? listing.split("\n") : []);
+  for (const { ref, reason } of ownWork)
+    for (const move of await reflogOf(git, ref))
+      if (reason.test(move.reason)) commits.delete(move.commit);
+  return [...commits];
 }
 
 async function undoesCommit(git: Git, commit: string, file: FilePlan): Promise<boolean> {
