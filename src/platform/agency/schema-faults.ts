@@ -3,56 +3,62 @@
 
 interface Fault {
   /** The branch of the tree's top that it is in. */
-  readonly form: string;
-  /** As in `tasks[2].id`. */
+  readonly form: number;
+  /** As in `tasks[2].id`. Empty for a rule about the whole document. */
   readonly field: string;
   readonly text: string;
 }
 
-const nameOf = (step: string): string | undefined => /^\["(.*)"\]$/.exec(step)?.[1];
 const isField = (step: string): boolean => /^\[(".*"|\d+)\]$/.test(step);
+const isUnknown = ({ text }: Fault): boolean => text.startsWith("is unexpected");
 
+/** The tree's leaves. */
 function faultsIn(lines: readonly string[]): Fault[] {
+  const nodes = lines.flatMap((line) => {
+    const [, indent = "", text] = /^([│ ]*)[├└]─ (.*)/.exec(line) ?? [];
+    return text ? { depth: indent.length / 3, text } : [];
+  });
   const path: string[] = [];
-  let forms = 0;
-  return lines.flatMap((line) => {
-    const [, indent, text] = /^([│ ]*)[├└]─ (.*)/.exec(line) ?? [];
-    if (indent === undefined || text === undefined) return [];
-    path.splice(indent.length / 3, Infinity, text);
-    if (!indent && !isField(text)) forms++;
-    const steps = path.filter(isField).map((step) => (nameOf(step) ? `.${nameOf(step)}` : step));
-    const field = steps.join("").slice(1);
-    const isFault = /^(Expected |is missing$|is unexpected)/.test(text);
-    return field && isFault ? { form: String(forms), field, text } : [];
+  let form = 0;
+  return nodes.flatMap(({ depth, text }, index) => {
+    path.splice(depth, Infinity, text);
+    if (depth === 0 && !isField(text)) form++;
+    if ((nodes[index + 1]?.depth ?? 0) > depth) return [];
+    const steps = path.filter(isField).map((step) => step.replace(/^\["(.*)"\]$/, ".$1"));
+    return { form, field: steps.join("").slice(1), text };
   });
 }
 
-function describe(field: string, texts: readonly string[]): string {
-  const wrong = texts.map((text) => /^Expected (.*?), actual (.*)/.exec(text));
+/** A field that has a wrong part is also reported for not being, say, `null`. */
+function withoutOuter(faults: readonly Fault[]): Fault[] {
+  const isInside = ({ field }: Fault, outer: Fault): boolean =>
+    field.startsWith(`${outer.field}.`) || field.startsWith(`${outer.field}[`);
+  return faults.filter((outer) => !faults.some((it) => isInside(it, outer)));
+}
+
+function describe([field, faults]: [string, Fault[]]): string {
+  const text = faults[0]?.text ?? "";
+  if (text === "is missing") return `"${field}" is missing.`;
+  const known = /^is unexpected, expected: (.*)/.exec(text)?.[1];
+  if (known) return `"${field}" is not a known field. Expected: ${known.replaceAll(" | ", ", ")}.`;
+  const wrong = faults.map((it) => /^Expected (.*?), actual (.*)/.exec(it.text) ?? []);
   const actual = wrong[0]?.[2];
-  if (actual === undefined) {
-    const known = /^is unexpected, expected: (.*)/.exec(texts[0] ?? "")?.[1];
-    return known
-      ? `"${field}" is not a known field. Those are ${known.replaceAll(" | ", ", ")}.`
-      : `"${field}" is missing.`;
-  }
-  const allowed = new Set(wrong.flatMap((it) => (it && it[1] !== "undefined" ? [it[1]] : [])));
-  return `"${field}" is ${actual}. Expected: ${[...allowed].join(", ")}.`;
+  if (actual === undefined || !field) return `${field && `"${field}": `}${text}.`;
+  const allowed = wrong.flatMap(([, type]) =>
+    type && type !== "undefined" ? type.replace(/^\{ readonly .*/, "an object") : [],
+  );
+  return `"${field}" is ${actual}. Expected: ${[...new Set(allowed)].join(", ")}.`;
 }
 
 /** Says such a tree in a sentence for each field, of the form that fits best. Other messages stay as they are. */
 export function explainSchemaFaults(message: string): string {
   const [first = "", ...lines] = message.split("\n");
-  const [fields] = [...Map.groupBy(faultsIn(lines), ({ form }) => form).values()]
-    .map((faults) => [...Map.groupBy(faults, ({ field }) => field)])
-    .sort((a, b) => a.length - b.length);
-  if (!fields) return message;
-  const document = first.endsWith(".md:") ? [first] : [];
-  const sentences = fields.map(([field, faults]) =>
-    describe(
-      field,
-      faults.map(({ text }) => text),
-    ),
-  );
-  return [...document, ...sentences].join(" ");
+  const unknown = (faults: readonly Fault[]): number => faults.filter(isUnknown).length;
+  const [best] = [...Map.groupBy(faultsIn(lines), ({ form }) => form).values()]
+    .map(withoutOuter)
+    .sort((a, b) => unknown(a) - unknown(b) || a.length - b.length);
+  if (!best) return message;
+  const sentences = [...Map.groupBy(best, ({ field }) => field)].map(describe);
+  // Such a line names the document.
+  return (first.endsWith(":") ? [first, ...sentences] : sentences).join(" ");
 }

@@ -74,7 +74,8 @@ test("a wrong field of a document is named in one sentence, whichever form the d
   const { model } = await open();
   const slips = [
     ["tasks/fix-copy/TASK.md", /status: .*/, "status: in progress"],
-    ["tasks/backend-api/TASK.md", /branch: .*\n/, ""],
+    ["tasks/backend-api/TASK.md", /^(branch|base|pr|status): .*\n/gm, ""],
+    ["tasks/payment-ui/TASK.md", "pr: null", "pr: 12\nrepos: [{ repo: shop }]"],
     ["tasks/gift-cards/TASK.md", "id: ui", "id: 3"],
     ["epics/checkout/EPIC.md", "dependsOn", "dependson"],
   ];
@@ -87,9 +88,12 @@ test("a wrong field of a document is named in one sentence, whichever form the d
   await model.refresh();
   expect(slips.map(([name]) => model.issues.find(({ path }) => path === name).message)).toEqual([
     '"status" is "in progress". Expected: "open", "working", "delegated", "done", "dropped".',
-    '"branch" is missing.',
+    '"branch" is missing. "base" is missing. "pr" is missing.',
+    expect.stringMatching(
+      /^"repos\[0\]\.ref" is missing\. "pr" is 12\. Expected: string, an object, null\.$/,
+    ),
     '"phases[1].id" is 3. Expected: string.',
-    '"tasks[2].dependson" is not a known field. Those are "id", "dependsOn".',
+    '"tasks[2].dependson" is not a known field. Expected: "id", "dependsOn".',
   ]);
   expect(model.failure.message).toMatch(/EPIC\.md: "tasks\[2\]\.dependson" is not a known field/);
 });
