@@ -91,8 +91,8 @@ export class Landings {
   lastRunBeside(sessionId: string): number {
     const { summaries } = this.options;
     const directory = summaries.get(sessionId)?.directory;
-    const times = summaries.all().flatMap((it) => (it.directory === directory ? it.active : []));
-    return Math.max(0, ...times);
+    const here = summaries.all().filter((it) => it.directory === directory && it.state !== "idle");
+    return Math.max(0, ...here.map(({ active }) => active));
   }
 
   /** Takes back the session's landing, or else the changes that were applied to the checkout. */

@@ -177,6 +177,7 @@ export class Batches {
     const { worktree } = await sessionWork.workOf(await sessionWork.restingRoot(sessionId));
     const refuseIfUnsaved = () => this.options.refuseIfUnsaved([worktree.folder]);
     refuseIfUnsaved();
+    const seen = landings.lastRunBeside(sessionId);
     const message = await sessionWork.messageFor(sessionId);
     const warnings = notes.filter(
       ({ kind, flags }) => kind === "warning" || flags?.includes("landable"),
@@ -189,7 +190,7 @@ export class Batches {
       ),
       async run() {
         refuseIfUnsaved();
-        return landings.land({ sessionId, message });
+        return landings.land({ sessionId, message, seen });
       },
     };
   }
