@@ -1,6 +1,7 @@
 // A conflict can be resolved in the session's favour. The file then has just what the session wrote, but the
 // text from before its turn is older than the other side's change, and going back to it would take that out too.
 import { join } from "node:path";
+import { listCommits } from "../../../platform/git/commits";
 import type { Git } from "../../../platform/git/git";
 import { reflogOf } from "../../../platform/git/reflog";
 import { mergeHeadOf } from "../../../platform/git/starting-point";
@@ -22,8 +23,7 @@ async function commitsMergedSince(git: Git, time: number): Promise<string[]> {
   const merging = await mergeHeadOf(git);
   if (then === moves[0] && !merging) return [];
   const range = ["HEAD", ...(merging ? [merging] : []), "--not", then?.commit ?? "HEAD"];
-  const listing = await git.tryRun("rev-list", "--no-merges", ...range, "--");
-  const commits = new Set(listing ? listing.split("\n") : []);
+  const commits = new Set(await listCommits(git, "--no-merges", ...range));
   for (const { ref, reason } of ownWork)
     for (const move of await reflogOf(git, ref))
       if (reason.test(move.reason)) commits.delete(move.commit);
