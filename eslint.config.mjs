@@ -30,6 +30,16 @@ export default defineConfig(
   },
   importRules,
   {
+    files: ["src/**/*.ts"],
+    ignores: ["src/shell/{dialogs/pick,status-menu}.ts"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        { property: "showQuickPick", message: "Use pickOne or pickSeveral, which stay open." },
+      ],
+    },
+  },
+  {
     files: ["src/**/*.{ts,tsx}"],
     ignores: ["src/sessions/admission/{admission,prepare-session,submit-once}.ts"],
     rules: {

@@ -6,6 +6,7 @@ import { cardLabel, isLive, stateIcon, type TaskCard } from "../../sessions/card
 import type { SessionSummary } from "../../sessions/session-summary";
 import type { SessionSummaries } from "../../sessions/summaries";
 import { noIcons } from "../dialogs/escape-markup";
+import { pickOne } from "../dialogs/pick";
 import type { Panels } from "../panels/panels";
 import { TreeNode } from "../tasks-tree/nodes";
 import { SessionButton } from "../tree-row";
@@ -76,9 +77,8 @@ async function pickSession(
     placeHolder,
     matchOnDescription: true,
     matchOnDetail: true,
-    ignoreFocusOut: true,
   };
-  return (await vscode.window.showQuickPick(items, options))?.sessionId;
+  return (await pickOne(items, options))?.sessionId;
 }
 
 /** How to ask which session a command is for, when it is not told. */

@@ -1,8 +1,8 @@
-import * as vscode from "vscode";
 import { oneLine } from "../../base/format";
 import type { Agent } from "../../platform/opencode/data/backend";
 import { selectable } from "../../sessions/admission/agents";
 import { noIcons } from "./escape-markup";
+import { pickOne } from "./pick";
 
 export async function pickAgent(
   agents: readonly Agent[],
@@ -14,7 +14,5 @@ export async function pickAgent(
     description: id === current ? "current" : undefined,
     detail: description && noIcons(oneLine(description)),
   }));
-  return (
-    await vscode.window.showQuickPick(items, { title: "Run as which agent?", ignoreFocusOut: true })
-  )?.id;
+  return (await pickOne(items, { title: "Run as which agent?" }))?.id;
 }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { corrected, type CommandQuestion } from "../../sessions/not-a-command";
 import { asText } from "../../sessions/prompt-syntax";
 import { noIcons } from "./escape-markup";
+import { pickOne } from "./pick";
 
 /**
  * Asks about a prompt that looks like a command. Resolves to the text to send, if any. `asItIs` labels
@@ -22,7 +23,6 @@ export async function askAboutCommand(
   const options = {
     title: noIcons(title),
     placeHolder: "Nothing has been sent yet",
-    ignoreFocusOut: true,
   };
-  return (await vscode.window.showQuickPick(rows, options))?.text;
+  return (await pickOne(rows, options))?.text;
 }

@@ -4,6 +4,7 @@ import { basename, isAbsolute, normalize, resolve, sep } from "node:path";
 import * as vscode from "vscode";
 import { Problem } from "../../../base/problem";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { besidePanel } from "../../../shell/editor/columns";
 import { folderPaths } from "../../../shell/editor/folders";
 import { mentionScopeOf } from "../../context";
@@ -32,7 +33,7 @@ async function pickFile(path: string, files: string[]): Promise<string | undefin
     file,
   }));
   const placeHolder = `Several files match ${path}. Choose the one to open.`;
-  return (await vscode.window.showQuickPick(items, { placeHolder }))?.file;
+  return (await pickOne(items, { placeHolder }))?.file;
 }
 
 /** The files that each path may mean. A path that names no file is left out. */

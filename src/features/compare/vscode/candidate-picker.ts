@@ -11,18 +11,15 @@ import {
 } from "../../../sessions/admission/recipient";
 import { pickAgent } from "../../../shell/dialogs/agent-picker";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { namesOf } from "../names";
 import { fewestCandidates, mostCandidates } from "../start";
 
 type Row = vscode.QuickPickItem & { readonly run: () => unknown };
 type AskModel = (usual: string | undefined) => Promise<string | undefined>;
 
-async function pickOne<Item extends vscode.QuickPickItem>(title: string, items: Item[]) {
-  return vscode.window.showQuickPick(items, {
-    title,
-    matchOnDescription: true,
-    ignoreFocusOut: true,
-  });
+function ask<Item extends vscode.QuickPickItem>(title: string, items: Item[]) {
+  return pickOne(items, { title, matchOnDescription: true });
 }
 
 /** Asks for the agent, the model and the effort, where there is a choice. The usual one comes first. */
@@ -46,8 +43,7 @@ async function pickCandidate(
     [defaultVariant, ...variantsOf(offer, model)],
     (it) => it === usual.variant,
   ).map((id) => ({ id, label: noIcons(id) }));
-  const variant = (efforts.length > 1 ? await pickOne("At which effort?", efforts) : efforts[0])
-    ?.id;
+  const variant = (efforts.length > 1 ? await ask("At which effort?", efforts) : efforts[0])?.id;
   return variant ? { agent, model, variant } : undefined;
 }
 
@@ -61,7 +57,7 @@ export async function editCandidates(
   const { prompt, candidates } = choices;
   const changeBase = async (): Promise<void> => {
     const items = branches.map((name) => ({ name, label: noIcons(name) }));
-    choices.base = (await pickOne("Start from which branch?", items))?.name ?? choices.base;
+    choices.base = (await ask("Start from which branch?", items))?.name ?? choices.base;
   };
   const edit = async (index: number): Promise<void> => {
     const picked = await pickCandidate(
@@ -73,7 +69,7 @@ export async function editCandidates(
   };
   const remove = async (names: readonly string[]): Promise<void> => {
     const items = names.map((label, index) => ({ label, index }));
-    const picked = await pickOne("Remove which candidate?", items);
+    const picked = await ask("Remove which candidate?", items);
     if (picked) candidates.splice(picked.index, 1);
   };
   if (candidates.length === 0) candidates.push(picksFor(recipientOf({}, {}, offer)));
@@ -100,7 +96,7 @@ export async function editCandidates(
       })),
     ];
     const offered = rows.filter((row) => row !== false);
-    const picked = await pickOne(`Compare: ${noIcons(oneLine(prompt, 60))}`, offered);
+    const picked = await ask(`Compare: ${noIcons(oneLine(prompt, 60))}`, offered);
     if (!picked || picked === start) return picked === start;
     await picked.run();
   }

@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import * as z from "zod/mini";
 import { nameSome } from "../../../base/list-names";
 import { blocked, Problem } from "../../../base/problem";
@@ -10,6 +9,7 @@ import { commandsWith, type Command, type CommandInput } from "../../../shell/co
 import { onWorkbaseRow } from "../../../shell/commands/menus";
 import { pickAgent } from "../../../shell/dialogs/agent-picker";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { report, withStatus } from "../../../shell/dialogs/report";
 import { bringCommits, missingCommits } from "../../launch";
 import { unitsIn, type WorkbaseServices } from "../../workbase";
@@ -49,10 +49,9 @@ async function pickEpic(context: Context, { title, fits, none }: Question, click
   if (!model) return undefined;
   const epics = model.items.filter((item) => item.kind === "epic" && fits({ model, item }));
   if (epics.length === 0) throw blocked(none);
-  const picked = await vscode.window.showQuickPick(epics.map(itemRow), {
+  const picked = await pickOne(epics.map(itemRow), {
     title,
     placeHolder: whyAsked(clicked),
-    ignoreFocusOut: true,
   });
   return picked && { model, item: picked.item };
 }
@@ -93,10 +92,9 @@ async function askToRun(
       description: noIcons(first),
       detail: onlyWhileOpen,
     };
-    const picked = await vscode.window.showQuickPick([run, { label: "$(hubot) Change agent…" }], {
+    const picked = await pickOne([run, { label: "$(hubot) Change agent…" }], {
       title: noIcons(`Run Epic: ${item.key}`),
       placeHolder: "Starts each unit when it is ready. Never publishes or marks anything done.",
-      ignoreFocusOut: true,
     });
     if (!picked || picked === run) return picked && agent;
     agent = (await pickAgent(agents, agent)) ?? agent;

@@ -8,6 +8,7 @@ import { warnIfUnfinished } from "../../../sessions/unfinished";
 import { runCommand } from "../../../shell/commands/run-command";
 import { sessionItem } from "../../../shell/commands/session-picker";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickSeveral } from "../../../shell/dialogs/pick";
 import { notify, report, type Buttons } from "../../../shell/dialogs/report";
 import { askText } from "../../../shell/dialogs/text-box";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
@@ -145,11 +146,9 @@ export async function pickSessionsToLand(context: Context): Promise<string[] | u
       picked: !warning && notes.some(({ kind }) => kind === "good"),
     };
   });
-  const picked = await vscode.window.showQuickPick(items, {
+  const picked = await pickSeveral(items, {
     title: "Land Several",
     placeHolder: "Pick the work to land. It lands in this order.",
-    canPickMany: true,
-    ignoreFocusOut: true,
   });
   const ids = items.filter((item) => picked?.includes(item)).map(({ sessionId }) => sessionId);
   return ids.length > 0 ? ids : undefined;

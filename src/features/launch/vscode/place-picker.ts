@@ -5,6 +5,7 @@ import type { WorkItem } from "../../../platform/agency/graph";
 import { whyBlocked } from "../../../platform/agency/plan";
 import { itemLocationOf, type Workbase } from "../../../platform/agency/workbase";
 import type { SessionServices } from "../../../sessions/services";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { pickFolder } from "../../../shell/editor/folders";
 import type { WorkbaseServices } from "../../workbase";
 import { itemRow } from "../../workbase/vscode";
@@ -33,12 +34,11 @@ export async function pickPlace(services: Services): Promise<Place | undefined> 
   const around = activeFile && (await canonicalDirectory(dirname(activeFile)));
   const nearest = (around && itemLocationOf(workbase, around)) || itemLocationOf(workbase, real);
   const items = model.current().then(() => rows(model.items, nearest?.directory));
-  const picked = await vscode.window.showQuickPick(items, {
+  const picked = await pickOne(items, {
     title: "Start Agency Work",
     placeHolder: "Pick an epic, task or phase",
     matchOnDescription: true,
     matchOnDetail: true,
-    ignoreFocusOut: true,
   });
   return picked && placeFor(workbase, directory, picked.item);
 }

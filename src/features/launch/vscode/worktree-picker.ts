@@ -4,6 +4,7 @@ import { whyNotBranch } from "../../../platform/git/starting-point";
 import { newWorkKey } from "../../../sessions/drafts/drafts";
 import type { SessionServices } from "../../../sessions/services";
 import { noIcons, noLinks } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import type { WorktreeServices } from "../../worktrees";
 
 type Services = Pick<SessionServices, "drafts" | "git"> & Pick<WorktreeServices, "worktrees">;
@@ -24,7 +25,7 @@ export async function pickWorktreeOptions(services: Services, directory: string)
       description: noIcons(value),
       edit,
     });
-    const picked = await vscode.window.showQuickPick(
+    const picked = await pickOne(
       [
         row("$(check) Done", "back to the prompt"),
         row("$(git-commit) Base…", base || current, async () =>
@@ -56,7 +57,7 @@ export async function pickWorktreeOptions(services: Services, directory: string)
 
 /** Resolves to an empty name for the default. */
 async function pickBase(current: string, others: readonly string[]): Promise<string | undefined> {
-  const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { base?: string }>(
+  const picked = await pickOne<vscode.QuickPickItem & { base?: string }>(
     [
       { label: noIcons(current), description: "checked out", base: "" },
       ...others.map((base) => ({ label: noIcons(base), base })),

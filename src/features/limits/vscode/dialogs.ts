@@ -4,6 +4,7 @@ import { messageOf } from "../../../base/problem";
 import { distinctTitle } from "../../../sessions/candidates";
 import { cancelled, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { confirm } from "../../../shell/dialogs/report";
 import { hasReached, parseDollars } from "../dollars";
 import { modeMeanings, modeNames, modeScope, permissionModes, type PermissionMode } from "../mode";
@@ -46,10 +47,9 @@ export async function askMode(context: DialogContext, rootId: string): Promise<R
     description: mode === current ? "current" : undefined,
     detail: modeMeanings[mode],
   }));
-  const picked = await vscode.window.showQuickPick(items, {
+  const picked = await pickOne(items, {
     title: `Permission mode for “${oneLine(distinctTitle(context.summaries.get(rootId) ?? { title: "" }), 40)}”`,
     placeHolder: "It covers sub-agents, and holds only while a window is connected",
-    ignoreFocusOut: true,
   });
   return picked ? chooseMode(context, rootId, picked.mode) : cancelled;
 }

@@ -1,10 +1,10 @@
 import { basename, resolve } from "node:path";
-import * as vscode from "vscode";
 import { oneLine } from "../../../base/format";
 import { Problem } from "../../../base/problem";
 import { cancelled, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickSeveral } from "../../../shell/dialogs/pick";
 import type { Shell } from "../../../shell/shell";
 import { listSavedRules, removeSavedRules } from "../saved-rules";
 
@@ -38,11 +38,9 @@ export async function manageSavedRules(
     label: noIcons(oneLine(rule.name, 300)),
     description: noIcons(basename(rule.directory)),
   }));
-  const picked = await vscode.window.showQuickPick(items, {
+  const picked = await pickSeveral(items, {
     title: "Saved “Always Allow” Rules",
     placeHolder: "Tick the rules to remove. Agents then have to ask again.",
-    canPickMany: true,
-    ignoreFocusOut: true,
   });
   return picked?.length
     ? removeSavedRules(

@@ -3,6 +3,7 @@ import { SingleFlight } from "../../../base/single-flight";
 import { throttle } from "../../../base/throttle";
 import type { SessionServices } from "../../../sessions/services";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { diskPathOf } from "../../../shell/editor/checkout-uri";
 import { SessionButton } from "../../../shell/tree-row";
 import { ItemNode } from "../../workbase/vscode";
@@ -62,7 +63,7 @@ export class EpicsPresenter {
     const unit = this.find(directory);
     if (!unit || !("actions" in unit)) return;
     const rows = unit.actions.map(({ title, command }) => ({ label: title, command }));
-    const picked = await vscode.window.showQuickPick(rows, {
+    const picked = await pickOne(rows, {
       title: noIcons(unit.key),
       placeHolder: unit.detail,
     });

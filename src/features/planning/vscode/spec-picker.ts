@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { ownMetadata } from "../../../platform/opencode/data/session";
 import type { SessionServices } from "../../../sessions/services";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import type { Shell } from "../../../shell/shell";
 import { looksLikeSpec } from "../../interview/vscode";
 
@@ -32,8 +33,8 @@ export async function whichSpec({
     description: noIcons(vscode.workspace.asRelativePath(file)),
   }));
   const other = { file: undefined, label: "$(folder-opened) Choose a Markdown file…" };
-  const options = { title, placeHolder: "From which spec?", ignoreFocusOut: true };
-  const picked = await vscode.window.showQuickPick([...rows, other], options);
+  const options = { title, placeHolder: "From which spec?" };
+  const picked = await pickOne([...rows, other], options);
   if (picked !== other) return picked?.file;
   const filters = { Markdown: ["md", "markdown"] };
   return (await vscode.window.showOpenDialog({ title, filters }))?.[0]?.fsPath;

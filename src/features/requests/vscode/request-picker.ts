@@ -12,6 +12,7 @@ import {
 import type { SessionSummary } from "../../../sessions/session-summary";
 import { whyAsked } from "../../../shell/commands/arguments";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { askKept, type TextStore } from "../../../shell/dialogs/text-box";
 
 /** `panel`: the request needs more room than a quick pick has. `diff`: the user wants to see the edit. */
@@ -56,13 +57,8 @@ export async function pickRequest(
     })),
   );
   if (items.length === 0) throw blocked("Nothing is waiting for an answer.");
-  const options = {
-    title: "Answer which request?",
-    placeHolder: whyAsked(clicked),
-    ignoreFocusOut: true,
-  };
-  return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options))
-    ?.request;
+  const options = { title: "Answer which request?", placeHolder: whyAsked(clicked) };
+  return (items.length === 1 ? items[0] : await pickOne(items, options))?.request;
 }
 
 export function pickPermission(

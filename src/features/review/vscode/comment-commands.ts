@@ -8,6 +8,7 @@ import type { SessionServices } from "../../../sessions/services";
 import { sessionArgument, isCommentThread } from "../../../shell/commands/arguments";
 import { commandsWith, type CommandInput } from "../../../shell/commands/command";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { confirm, copyButton, report } from "../../../shell/dialogs/report";
 import { askText } from "../../../shell/dialogs/text-box";
 import type { Shell } from "../../../shell/shell";
@@ -38,7 +39,7 @@ async function whichCommentedSession(
   if (rows.length === 1) return rows[0]?.id;
   const inView = rows.find(({ id }) => id === panels.focused?.rootId);
   if (inView && !panels.isFocusInDoubt) return inView.id;
-  return (await vscode.window.showQuickPick(rows, { title, ignoreFocusOut: true }))?.id;
+  return (await pickOne(rows, { title }))?.id;
 }
 
 async function send(

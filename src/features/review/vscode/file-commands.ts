@@ -8,6 +8,7 @@ import { nonEmpty, whyAsked } from "../../../shell/commands/arguments";
 import { commandsWith } from "../../../shell/commands/command";
 import type { MenuItem } from "../../../shell/commands/menus";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { report } from "../../../shell/dialogs/report";
 import { FileRow, type FilesView } from "./files-view";
 import { tabsOf, type Review, type ReviewFile } from "./opened-reviews";
@@ -44,8 +45,8 @@ async function whichFile(
     label: noIcons(oneLine(row.name)),
     description: row.viewed ? "viewed" : "",
   }));
-  const options = { title, placeHolder: whyAsked(clicked), ignoreFocusOut: true };
-  return (await vscode.window.showQuickPick(items, options))?.row;
+  const options = { title, placeHolder: whyAsked(clicked) };
+  return (await pickOne(items, options))?.row;
 }
 
 function revert(

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
-import * as vscode from "vscode";
 import { oneLine } from "../../../base/format";
 import { cancelled, resultOf, type Result } from "../../../sessions/result";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { notify, report } from "../../../shell/dialogs/report";
 import { describeLimit, partOf, partsOf } from "../review-parts";
 
@@ -20,8 +20,8 @@ export async function choosePart({ root, changes }: Changes, show: Show): Promis
     label: name,
     description: `${nameOf(files[0])} to ${nameOf(files.at(-1))}`,
   }));
-  const options = { title: "Review Another Part", matchOnDescription: true, ignoreFocusOut: true };
-  const picked = await vscode.window.showQuickPick(items, options);
+  const options = { title: "Review Another Part", matchOnDescription: true };
+  const picked = await pickOne(items, options);
   return picked ? show(picked.index) : cancelled;
 }
 

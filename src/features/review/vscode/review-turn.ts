@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import { joinPresent, oneLine } from "../../../base/format";
 import { blocked } from "../../../base/problem";
 import { distinctTitleOf } from "../../../sessions/candidates";
@@ -7,6 +6,7 @@ import type { SessionServices } from "../../../sessions/services";
 import { mayHaveChangedFiles } from "../../../sessions/tool-effects";
 import type { Turn } from "../../../sessions/turns";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import type { ReviewServices } from "../services";
 import type { Reviews } from "./reviews";
 
@@ -42,6 +42,6 @@ async function pickTurn(turns: readonly Turn[]): Promise<Turn | undefined> {
       description: joinPresent([`turn ${index + 1}`, changes && "changed files"]),
     };
   });
-  const options = { title: "Review One Turn", ignoreFocusOut: true };
-  return (await vscode.window.showQuickPick(rows.reverse(), options))?.turn;
+  const options = { title: "Review One Turn" };
+  return (await pickOne(rows.reverse(), options))?.turn;
 }

@@ -9,6 +9,7 @@ import { cancelled, resultOf, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { runCommand } from "../../../shell/commands/run-command";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { confirm, notify, report, withStatus } from "../../../shell/dialogs/report";
 import { diskPathOf } from "../../../shell/editor/checkout-uri";
 import { isUnsaved } from "../../../shell/editor/unsaved";
@@ -89,8 +90,8 @@ export class UndoDialogs {
       description: `before the ${action} of ${new Date(at).toLocaleString()}`,
       detail: noIcons(root),
     }));
-    const options = { title: "Restore Files", ignoreFocusOut: true };
-    const item = await vscode.window.showQuickPick(items, options);
+    const options = { title: "Restore Files" };
+    const item = await pickOne(items, options);
     return item ? this.restore(undefined, item.at) : cancelled;
   }
 

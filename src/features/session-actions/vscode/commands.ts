@@ -14,6 +14,7 @@ import { commandsWith } from "../../../shell/commands/command";
 import { onSessionRow } from "../../../shell/commands/menus";
 import { sessionCommandsWith } from "../../../shell/commands/session-command";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { confirm, notify, report } from "../../../shell/dialogs/report";
 import type { Shell } from "../../../shell/shell";
 import { TreeNode } from "../../../shell/tasks-tree/nodes";
@@ -66,12 +67,8 @@ async function pickShell({ summaries }: Context, clicked: unknown): Promise<stri
     })),
   );
   if (items.length === 0) throw blocked("No command is running in the background.");
-  const options = {
-    title: "Stop Background Command",
-    placeHolder: whyAsked(clicked),
-    ignoreFocusOut: true,
-  };
-  return (await vscode.window.showQuickPick(items, options))?.id;
+  const options = { title: "Stop Background Command", placeHolder: whyAsked(clicked) };
+  return (await pickOne(items, options))?.id;
 }
 
 async function rename({ sessionActions }: Context, sessionId: string): Promise<Result> {

@@ -6,6 +6,7 @@ import { documentOf, placeAt } from "../../../platform/agency/workbase";
 import { cancelled, type Result } from "../../../sessions/result";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
 import { askForm, type Choice } from "../../../shell/dialogs/form";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { confirm, report, withStatus } from "../../../shell/dialogs/report";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
 import { idProblem } from "../ids";
@@ -23,8 +24,8 @@ function done(...sentences: (string | false | undefined)[]): Result {
 
 async function pick(title: string, placeHolder: string, choices: Choice[], ifNone: string) {
   if (choices.length === 0) throw blocked(ifNone);
-  const options = { title, placeHolder, matchOnDetail: true, ignoreFocusOut: true };
-  return (await vscode.window.showQuickPick(choices, options))?.value;
+  const options = { title, placeHolder, matchOnDetail: true };
+  return (await pickOne(choices, options))?.value;
 }
 
 /** An item's dependencies and its name are written in its parent's document. */

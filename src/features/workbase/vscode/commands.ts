@@ -9,6 +9,7 @@ import { commandsWith } from "../../../shell/commands/command";
 import { inViewTitle, onWorkbaseRow } from "../../../shell/commands/menus";
 import { runCommand } from "../../../shell/commands/run-command";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { report, withStatus } from "../../../shell/dialogs/report";
 import { openWindow } from "../../../shell/editor/folders";
 import type { Shell } from "../../../shell/shell";
@@ -51,8 +52,8 @@ async function showActions(context: Context, selected: SelectedItem): Promise<Re
     ),
   ];
   rows.sort((a, b) => Number(!!a.description) - Number(!!b.description));
-  const options = { title: noIcons(item.key), ignoreFocusOut: true };
-  const picked = await vscode.window.showQuickPick(rows, options);
+  const options = { title: noIcons(item.key) };
+  const picked = await pickOne(rows, options);
   return picked ? picked.run() : cancelled;
 }
 

@@ -8,6 +8,7 @@ import { noSuchPlace } from "../../../platform/agency/workbase";
 import { nonEmpty, whyAsked } from "../../../shell/commands/arguments";
 import type { CommandInput } from "../../../shell/commands/command";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { resolveDirectory } from "../../../shell/editor/folders";
 import type { WorkbaseServices } from "../services";
 import type { WorkbaseModel } from "../workbase-model";
@@ -73,8 +74,8 @@ export async function whichWorkbase(
     label: noIcons(basename(model.workbase.root)),
     description: noIcons(model.workbase.root),
   }));
-  const options = { title: "In which workbase?", ignoreFocusOut: true };
-  return (await vscode.window.showQuickPick(rows, options))?.model.current();
+  const options = { title: "In which workbase?" };
+  return (await pickOne(rows, options))?.model.current();
 }
 
 /** The item that a command is for: the row that was clicked, the one named, or one that is picked. */
@@ -105,8 +106,7 @@ export async function whichItem(
     placeHolder: whyAsked(row),
     matchOnDescription: true,
     matchOnDetail: true,
-    ignoreFocusOut: true,
   };
-  const picked = await vscode.window.showQuickPick(rows, options);
+  const picked = await pickOne(rows, options);
   return picked && { model, item: picked.item };
 }

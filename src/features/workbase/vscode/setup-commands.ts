@@ -6,6 +6,7 @@ import { nonEmpty } from "../../../shell/commands/arguments";
 import { commandsWith } from "../../../shell/commands/command";
 import { inViewTitle } from "../../../shell/commands/menus";
 import { runCommand } from "../../../shell/commands/run-command";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { report } from "../../../shell/dialogs/report";
 import { folderPaths } from "../../../shell/editor/folders";
 import type { WorkbaseModel } from "../workbase-model";
@@ -93,8 +94,9 @@ export const setupCommands = [
         ? [setup.resolvePath(argument.directory)]
         : setup.remembered;
       if (argument && roots.length > 1) throw new Problem('Name the workbase in "directory".');
-      const options = { title: "Forget Workbase", ignoreFocusOut: true };
-      const root = roots.length > 1 ? await vscode.window.showQuickPick(roots, options) : roots[0];
+      const options = { title: "Forget Workbase" };
+      const rows = roots.map((label) => ({ label }));
+      const root = roots.length > 1 ? (await pickOne(rows, options))?.label : roots[0];
       if (!root && roots.length > 1) return cancelled;
       if (!root || !setup.remembered.includes(root))
         throw new Problem(

@@ -8,6 +8,7 @@ import { aliasProblem, suggestAlias } from "../../../platform/agency/repositorie
 import { cancelled, resultOf, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { noIcons, noLinks } from "../../../shell/dialogs/escape-markup";
+import { pickOne } from "../../../shell/dialogs/pick";
 import { report, withStatus } from "../../../shell/dialogs/report";
 import type { WorkbaseServices } from "../services";
 import type { WorkbaseModel } from "../workbase-model";
@@ -59,11 +60,9 @@ export async function askAndCreate(context: SetupContext) {
   await withStatus(createTitle, () => setup.checkCli());
   const open = await setup.openRepositories();
   const placeHolder = "Which repository is it for? You can add the others afterwards.";
-  const options = { title: createTitle, placeHolder, ignoreFocusOut: true };
+  const options = { title: createTitle, placeHolder };
   const repository =
-    open.length > 1
-      ? (await vscode.window.showQuickPick(open.map(folderRow), options))?.folder
-      : open[0];
+    open.length > 1 ? (await pickOne(open.map(folderRow), options))?.folder : open[0];
   if (open.length > 1 && !repository) return undefined;
 
   const draftKey = "workbase:place";
@@ -126,8 +125,8 @@ export async function askAndAdd(context: SetupContext, model: WorkbaseModel): Pr
   const clone = { label: "Clone from a URL…", iconPath: new vscode.ThemeIcon("repo-clone") };
   const rows: (vscode.QuickPickItem & { folder?: string })[] = unlinked.map(folderRow);
   const placeHolder = "Which repository should the workbase's tasks change?";
-  const options = { title: addTitle, placeHolder, ignoreFocusOut: true };
-  const picked = await vscode.window.showQuickPick(rows.concat(other, clone), options);
+  const options = { title: addTitle, placeHolder };
+  const picked = await pickOne(rows.concat(other, clone), options);
   const path = picked === other ? await browse("Link Repository") : picked?.folder;
   if (!path && picked !== clone) return cancelled;
 
