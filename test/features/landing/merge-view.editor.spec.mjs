@@ -45,4 +45,12 @@ test("a conflict stays open when the merge view removes its markers, and a stage
   await editor.menu(unresolved, "Resolve Conflicts in Editor");
   await expect(page.locator(".view-line", { hasText: "<<<<<<<" })).toBeVisible();
   expect(read("staged.txt")).toContain("<<<<<<<");
+
+  writeFiles(directory, { "viewed.txt": "0\n1495\n", "staged.txt": "0\n" });
+  await git(directory, "add", ".");
+  const resolved = editor.toasts.filter({ hasText: "conflicts of “Clash” are resolved" });
+  await expect(resolved).toBeVisible();
+  await editor.screenshot("conflicts-resolved");
+  await resolved.getByRole("button", { name: "Land…" }).click();
+  await expect(editor.quickTitle).toHaveText("Land “Clash” on main");
 });

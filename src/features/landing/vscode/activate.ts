@@ -22,12 +22,13 @@ export function activate(
     await own.sessionWork.refuseIfLanding(folders);
     return { rescue: () => Promise.resolve() };
   });
+  const context = { ...services, ...shell, ...own, checkOutput };
   return {
     ...own,
-    handlers: handlersOf(commands, { ...services, ...shell, ...own, checkOutput }),
+    handlers: handlersOf(commands, context),
     subscriptions: [
       checkOutput,
-      watchMergeViews(own, services.onError),
+      watchMergeViews(context, services.onError),
       vscode.workspace.onDidSaveTextDocument(({ uri }) =>
         workStates.invalidateAt(diskPathOf(uri) ?? uri.fsPath),
       ),
