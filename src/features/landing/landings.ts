@@ -45,7 +45,7 @@ interface Options
 interface LandingRequest {
   readonly sessionId: string;
   readonly message?: string;
-  /** What `lastRunBeside` gave when the user was asked about the work. */
+  /** Work from a run that began after this time does not land. See `lastRunBeside`. */
   readonly seen?: number;
 }
 
@@ -140,7 +140,7 @@ export class Landings {
           });
         drafts.save(messageKeyOf(sessionId), { text: message });
         const again = async (): Promise<string | undefined> => {
-          const result = await this.land({ sessionId });
+          const result = await this.land({ sessionId, seen: orphan.began });
           if (result.status === "done") return result.message;
           throw blocked(result.message ?? "");
         };

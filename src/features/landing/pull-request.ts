@@ -19,6 +19,9 @@ export interface PullRequestPlan {
   /** The commits that the push would publish, as far as the last fetch knows. */
   readonly commits: number;
   readonly uncommitted: boolean;
+  /** The commit and the files that the user is asked about. */
+  readonly head: string;
+  readonly tree: string;
 }
 
 /** Finds whatever would stop the pull request, before anything is committed or pushed. */
@@ -54,19 +57,23 @@ export async function planPullRequest(work: Work, env: Environment): Promise<Pul
   if (!uncommitted && ahead.length === 0)
     throw blocked(`The worktree has no changes that ${base} lacks.`);
   const unpushed = await listCommits(git, head, "--not", `--remotes=${remote}`);
-  return { gh, remote, branch, base, uncommitted, commits: unpushed.length + Number(uncommitted) };
+  const commits = unpushed.length + Number(uncommitted);
+  return { gh, remote, branch, base, uncommitted, commits, head, tree };
 }
 
 /** Commits, pushes and opens the pull request. Resolves to its address. */
 export async function openPullRequest(
   work: Work,
-  { gh, remote, branch, base }: PullRequestPlan,
+  { gh, remote, branch, base, head, tree }: PullRequestPlan,
   message: string,
   env: Environment,
 ): Promise<string> {
   const { git } = work;
   await refuseIfUnfinished(work);
-  await commitWork(work, await workingFiles(git), message);
+  const files = await workingFiles(git);
+  if (files.head !== head || files.tree !== tree)
+    throw blocked("The work changed meanwhile, so nothing was pushed. Look at it, and try again.");
+  await commitWork(work, files, message);
   const push = [
     "push",
     "--set-upstream",

@@ -32,7 +32,12 @@ describe("checks", () => {
       "Break it",
       expect.stringMatching(/exit code 1.*1 test failed/s),
     ]);
-    writeFiles(p.summaries.get(id).directory, { "a.txt": "changed by another program" });
+    // A window that is late to learn of the run's end would rightly check the changed file.
+    const { directory, ended } = p.summaries.get(id);
+    await expect.poll(() => other.summaries.get(id).ended).toBe(ended);
+    await other.workStates.read(directory);
+    await expect.poll(() => other.activities.in(directory)).toEqual([]);
+    writeFiles(directory, { "a.txt": "changed by another program" });
     await p.says(id, "checks out of date");
     expect(await p.checkSession(id)).toMatchObject(done);
     await p.says(id, "checks pass");
@@ -460,6 +465,12 @@ describe("other ways to deliver", () => {
     await p.git("remote", "add", "origin", pathToFileURL(remote).href);
     await expect(planPullRequest(work, env)).rejects.toThrow(/origin has no branch main/);
     await p.git("push", "origin", "main");
+    const outdated = await planPullRequest(work, env);
+    writeFiles(work.directory, { "later.txt": "" });
+    await expect(openPullRequest(work, outdated, "Add b", env)).rejects.toThrow(
+      /changed meanwhile/,
+    );
+    expect(await p.git("ls-remote", "origin", "agency/propose")).toBe("");
     const plan = await planPullRequest(work, env);
     expect(plan).toMatchObject({ commits: 1, uncommitted: true });
     expect(await openPullRequest(work, plan, "--Add b\n\nBecause.", env)).toBe(

@@ -115,7 +115,7 @@ test(
 
 test("the next window tells of a landing that was killed with its check, and lands it only when asked", async () => {
   const p = await openProject(s);
-  const { id } = await p.work("Interrupted", { "b.txt": "" });
+  const { id, directory } = await p.work("Interrupted", { "b.txt": "" });
   const settings = { worktree: { check: 'echo $$ > "$HOME/pid"; kill -9 $PPID; sleep 600' } };
   await (
     await startDoomed(s.box, { folder: p.folder, settings, land: [id] })
@@ -130,5 +130,12 @@ test("the next window tells of a landing that was killed with its check, and lan
   expect(await p.subjects()).toEqual(["Begin"]);
   await p.says(id, "did not land", "not checked");
   await told[0].buttons["Land Again"]();
+  expect(await p.subjects()).toEqual(["Interrupted", "Begin"]);
+
+  // The button is for the work that was interrupted, not for what the agent has done since.
+  await p.outbox.sendText({ sessionId: id, text: "One more thing" });
+  await p.reaches(id, "done");
+  writeFiles(directory, { "c.txt": "" });
+  await expect(told[0].buttons["Land Again"]()).rejects.toThrow(/given more to do/);
   expect(await p.subjects()).toEqual(["Interrupted", "Begin"]);
 });
