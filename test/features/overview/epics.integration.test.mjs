@@ -94,7 +94,9 @@ test("a unit's state, checks, cost and next action follow Git and Agency from it
   const text = readFileSync(document, "utf8");
   writeFileSync(document, text.replace("repo: shop", "repo: ["));
   await shows("pushed", "checks pass");
-  expect(page.epics[0].notice).toMatch(/^This is out of date\. Problems shows .*TASK\.md/);
+  expect(page.epics[0].notice).toMatch(
+    /^This is out of date\. Problems shows .*TASK\.md\. Agency could not/,
+  );
   writeFileSync(document, text);
   await perform("complete", { inputs: { summary: "It answers." } });
   await page.shows("payment-ui", "ready", "Start");

@@ -192,7 +192,6 @@ export class EpicViews {
 /** Agency's own message does not always name the document. */
 function whyUnread({ issues, failure }: WorkbaseModel): string {
   const paths = [...new Set(issues.map(({ path }) => path))];
-  return paths.length > 0
-    ? `Problems shows what is wrong in ${nameSome(paths)}.`
-    : oneLine(messageOf(failure), 300);
+  const said = oneLine(messageOf(failure), 200);
+  return paths.length > 0 ? `Problems shows what is wrong in ${nameSome(paths)}. ${said}` : said;
 }
