@@ -115,6 +115,16 @@ test("unfinished work lands with a warning, and work that has landed or is disca
     .poll(() => overview.all().every(({ flags }) => flags.includes("landable")))
     .toBe(true);
 
+  confirm.mockImplementationOnce(async () => {
+    s.script("Break off again", { status: 400, message: "No." });
+    const { ended } = w.summaries.get(fails.id);
+    await w.sessionActions.send({ sessionId: fails.id, text: "Break off again", origin: "command" });
+    await expect.poll(() => w.summaries.get(fails.id).ended).toBeGreaterThan(ended);
+    await expect.poll(() => w.briefs(fails.id)).toEqual(["checks pass"]);
+    return "Land";
+  });
+  expect((await overview.run("land", fails.id)).message).toMatch(/given more to do/);
+  await w.says(fails.id, "did not land", "checks pass");
   expect(await overview.run("land", fails.id)).toMatchObject({ status: "done" });
   expect(confirm.mock.lastCall[1]).toMatch(/may be unfinished: its last run failed \(.*No\./);
   await w.removals.discard({ folder: limited.directory });
