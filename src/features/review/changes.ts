@@ -19,7 +19,7 @@ import { repositoryRoot } from "../../platform/git/worktrees";
 import type { OpenCodeConnection } from "../../platform/opencode/data/backend";
 import type { RecordedChange } from "../../platform/opencode/data/file-change";
 import type { Message } from "../../platform/opencode/data/message";
-import type { Session } from "../../platform/opencode/data/session";
+import { ownMetadata, type Session } from "../../platform/opencode/data/session";
 import type { GoneWorktrees } from "../../sessions/gone-worktrees";
 import type { Checkout } from "../../sessions/session-diff";
 import type { Store } from "../../sessions/store/store";
@@ -315,6 +315,8 @@ export class Changes {
     const { store, connection } = this.options;
     const { session, turns } = own;
     if (lacksSnapshots(turns)) {
+      if (ownMetadata(session)?.identity && !existsSync(session.directory))
+        throw blocked("This work was archived or renamed. Its commits are still on its branch.");
       await this.throwIfGitRefuses(session);
       throw noSnapshotsProblem(await this.emptyRepositoriesIn(session));
     }

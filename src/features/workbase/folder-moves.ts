@@ -11,15 +11,19 @@ import { placeAt, type ItemLocation } from "../../platform/agency/workbase";
 import { canStop } from "../../sessions/cards/card";
 import { newWorkKey } from "../../sessions/drafts/drafts";
 import type { SessionServices } from "../../sessions/services";
+import { branchFor } from "./ids";
 import { checkedOutIn } from "./shape-rules";
 import { warnOfLooseWork } from "./unit-loose-work";
-import type { WorkbaseActions } from "./workbase-actions";
+import { isInQueue, type WorkbaseActions } from "./workbase-actions";
 import type { WorkbaseModel } from "./workbase-model";
 
 export type FolderMovesOptions = Pick<
   SessionServices,
   "agency" | "summaries" | "drafts" | "git" | "folders"
 >;
+
+const taskOf = ({ kind, key }: WorkItem): string | undefined =>
+  kind === "phase" ? key.split("/")[0] : undefined;
 
 export class FolderMoves {
   constructor(
@@ -28,9 +32,9 @@ export class FolderMoves {
   ) {}
 
   /** Throws if the item cannot be renamed now. Otherwise resolves to what the user should know first. */
-  async previewRename(model: WorkbaseModel, item: WorkItem): Promise<string[]> {
+  async previewRename(model: WorkbaseModel, item: WorkItem, id?: string): Promise<string[]> {
     const { agency, git } = this.services;
-    const { warnings, checkedOut } = await this.checkRename(model, item);
+    const { warnings, checkedOut } = await this.checkRename(model, item, id);
     const [archived, ...loose] = await Promise.all([
       readArchive(agency, model.workbase),
       ...checkedOut.map((unit) => warnOfLooseWork(git, model.workbase, unit, { deleting: true })),
@@ -48,8 +52,8 @@ export class FolderMoves {
 
   /** Resolves to the item's new place, and to what became of its checkouts and sessions. */
   async rename(model: WorkbaseModel, item: WorkItem, id: string, removeCheckout = false) {
-    const { warnings, checkedOut } = await this.checkRename(model, item);
-    const task = item.kind === "phase" ? item.key.split("/")[0] : undefined;
+    const { warnings, checkedOut } = await this.checkRename(model, item, id);
+    const task = taskOf(item);
     await this.actions.checkId(model, { kind: item.kind, task, noBranch: true }, id);
     if (checkedOut.length > 0 && !removeCheckout) {
       const next = "Pass removeCheckout to delete it first. Its branch stays.";
@@ -113,7 +117,7 @@ export class FolderMoves {
     }
   }
 
-  private async checkRename(model: WorkbaseModel, item: WorkItem) {
+  private async checkRename(model: WorkbaseModel, item: WorkItem, id?: string) {
     const checkedOut = checkedOutIn(model.items, item);
     // Checkouts are not watched, so what Agency last said of them may be old.
     if (checkedOut.length > 0) await model.refresh();
@@ -125,7 +129,22 @@ export class FolderMoves {
       if (why) throw blocked(`${lead}, and Agency refuses that: ${why}.`);
     }
     const warning = `Its past sessions stay in the Tasks view. OpenCode ties them to the old folder, so they can be continued only if you rename it back to ${item.key}.`;
-    return { checkedOut, warnings: hasSessions ? [warning] : [] };
+    const inherited = id ? this.warnOfInherited(model, item, id) : [];
+    return { checkedOut, warnings: [...(hasSessions ? [warning] : []), ...inherited] };
+  }
+
+  /** A session belongs to whatever has its folder, so an id that other work once had comes with its sessions. */
+  private warnOfInherited({ workbase }: WorkbaseModel, item: WorkItem, id: string): string[] {
+    const task = taskOf(item);
+    const isRenamedBack = item.checkout?.branch === branchFor(id, task);
+    const { directory, key } = placeAt(workbase, item.kind, joinPresent([task, id], "/"));
+    const sessions = this.services.summaries
+      .all()
+      .filter((it) => isWithin(directory, it.directory));
+    if (isRenamedBack || sessions.length === 0) return [];
+    return [
+      `Earlier work was called ${key}. Its past sessions and their cost will show under this ${item.kind}, and Continue Work will go on in them. Unless that was the same work, choose another id.`,
+    ];
   }
 
   /** Throws if something is using the folder that would move. Resolves to whether the item has had sessions. */
@@ -135,9 +154,7 @@ export class FolderMoves {
     if (sessions.some(canStop)) {
       throw blocked(`A session is still at work in ${item.key}. Stop it, then ${then}.`);
     }
-    if (
-      sessions.some(({ queuePosition, startFailed }) => queuePosition !== undefined || startFailed)
-    ) {
+    if (sessions.some(isInQueue)) {
       throw blocked(`${item.key} is queued to start. Take it out of the queue, then ${then}.`);
     }
     for (const folder of folders()) {

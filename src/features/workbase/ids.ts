@@ -56,7 +56,13 @@ export function idProblem(id: string, use: IdUse, taken: TakenNames): string | u
 
 /** The first words of a text, in the letters that an id allows. Empty if it has none. */
 export function idFrom(text: string): string {
-  return slugOf(text.normalize("NFD").replace(/[^\s -~]/g, ""));
+  // In upper case, "ß" is "SS".
+  return slugOf(
+    text
+      .toUpperCase()
+      .normalize("NFD")
+      .replace(/[^\s -~]/g, ""),
+  );
 }
 
 /** A free id that is made of the first words of a text. */

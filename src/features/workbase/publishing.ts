@@ -102,6 +102,14 @@ export async function refuseUnlessProposable(
   if (!ok) throw refusal(`gh cannot read ${repository}. Check "gh auth status". ${errorText}`);
 }
 
+/** Whether a remote has the checkout's commit, as far as the last push or fetch knows. */
+export async function isOnRemote(
+  gitIn: (folder: string) => Git,
+  { folder }: Checkout,
+): Promise<boolean> {
+  return (await gitIn(folder).tryRun("rev-list", "--count", "HEAD", "--not", "--remotes")) === "0";
+}
+
 /** `owner/name`, from a URL or from `git@host:owner/name.git`. */
 function repositoryOf(url: string): string {
   const path = URL.canParse(url) ? new URL(url).pathname.slice(1) : url.slice(url.indexOf(":") + 1);

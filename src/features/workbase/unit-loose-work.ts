@@ -6,7 +6,9 @@ import { nameSome } from "../../base/list-names";
 import { blocked, messageOf } from "../../base/problem";
 import type { WorkItem } from "../../platform/agency/graph";
 import type { Workbase } from "../../platform/agency/workbase";
+import { listCommits } from "../../platform/git/commits";
 import type { Git } from "../../platform/git/git";
+import { hasWork } from "../../platform/git/has-work";
 import { countUnpushed, uncommittedPaths } from "../../platform/git/loose-work";
 import { backupDays, sortIgnored } from "./ignored-backups";
 
@@ -16,6 +18,27 @@ export function unitsIn(items: readonly WorkItem[], item: WorkItem): WorkItem[] 
   return items.filter(({ parentId }) => parentId === item.id).flatMap((it) => unitsIn(items, it));
 }
 
+async function warnOfCommits(
+  git: Git,
+  { key, pullRequest }: WorkItem,
+  { branch, base }: NonNullable<WorkItem["checkout"]>,
+  tips: readonly string[],
+): Promise<string | false> {
+  const count = await countUnpushed(git, tips, base);
+  if (count === 0) return false;
+  const lead = `${key} has ${plural(count, "unpushed commit")}`;
+  if (pullRequest?.state !== "merged") return `${lead}.`;
+  const find = (...names: string[]) => listCommits(git, "--no-walk", "--ignore-missing", ...names);
+  const onRemotes = (name: string): string => `--glob=refs/remotes/*/${name}`;
+  if ((await find(onRemotes(branch))).length > 0)
+    return `${lead}, which its merged pull request lacks.`;
+  // A merged branch is often squashed, and then deleted from the remote. Only its changes can be found.
+  const [tip] = await find(...tips);
+  for (const start of await find(onRemotes(base), base))
+    if (tip && (await hasWork(git, start, tip))) return false;
+  return `${key} may have work that its merged pull request lacks: ${base}, as last fetched, does not have all of ${branch}.`;
+}
+
 /**
  * With `deleting`, the checkout is about to be deleted. Agency does not delete a checkout that has
  * uncommitted files.
@@ -23,11 +46,12 @@ export function unitsIn(items: readonly WorkItem[], item: WorkItem): WorkItem[] 
 export async function warnOfLooseWork(
   gitIn: (folder: string) => Git,
   { root }: Workbase,
-  { key, checkout, pullRequest }: WorkItem,
+  item: WorkItem,
   { deleting }: { deleting: boolean },
 ): Promise<string[]> {
+  const { key, checkout } = item;
   if (!checkout) return [];
-  const { folder, repo, branch, base } = checkout;
+  const { folder, repo, branch } = checkout;
   // The branch outlasts its checkout.
   const present = existsSync(folder);
   const git = gitIn(present ? folder : join(root, "repos", repo));
@@ -35,8 +59,7 @@ export async function warnOfLooseWork(
   const tips = [`refs/heads/${branch}`, ...(present ? ["HEAD"] : [])];
   const found = await Promise.all([
     present ? uncommittedPaths(git) : [],
-    // A merged branch is often squashed, and then deleted from the remote.
-    pullRequest?.state === "merged" ? 0 : countUnpushed(git, tips, base),
+    warnOfCommits(git, item, checkout, tips),
     present && deleting ? sortIgnored(git) : { copied: [], lost: [] },
   ]).catch(messageOf);
   if (typeof found === "string") return [`${key} may have work that is not pushed. ${found}`];
@@ -48,7 +71,7 @@ export async function warnOfLooseWork(
   }
   return [
     uncommitted.length > 0 && files,
-    unpushed > 0 && `${key} has ${plural(unpushed, "unpushed commit")}.`,
+    unpushed,
     copied.length > 0 &&
       `These ignored files of ${key} are copied first, and kept for ${backupDays} days: ${nameSome(copied)}.`,
     lost.length > 0 &&

@@ -1,5 +1,5 @@
 import { isWithin } from "../../base/files/paths";
-import { blocked, Problem } from "../../base/problem";
+import { blocked, messageOf, Problem } from "../../base/problem";
 import {
   argumentsOf,
   outcomeSchema,
@@ -16,7 +16,7 @@ import type { SessionSummaries } from "../../sessions/summaries";
 import { backUpIgnored } from "./ignored-backups";
 import { idProblem, readTakenNames, type IdUse, type TakenNames } from "./ids";
 import { commitMerge, describeMerge, mergeBeforePush, type BaseMerge } from "./moved-base";
-import { refuseUnlessProposable, refuseUnlessPushable } from "./publishing";
+import { isOnRemote, refuseUnlessProposable, refuseUnlessPushable } from "./publishing";
 import { basesOf } from "./repository-branches";
 import { whyNot } from "./shape-rules";
 import { unitsIn, warnOfLooseWork } from "./unit-loose-work";
@@ -47,6 +47,10 @@ const verbs: Record<WorkbaseAction, string> = {
   "worktree-remove": "remove the checkout of",
 };
 
+export function isInQueue({ queuePosition, startFailed }: SessionSummary): boolean {
+  return queuePosition !== undefined || !!startFailed;
+}
+
 /** `backup` is the folder that has the ignored files of what was archived. */
 export type ActionResult = ActionOutcome & { readonly backup?: string };
 
@@ -76,6 +80,9 @@ export class WorkbaseActions {
     if (item && actionId === "archive" && this.atWork(model, item).length > 0) {
       throw blocked(`A session is still at work in ${item.key}. Stop it, then archive.`);
     }
+    if (item && actionId === "archive" && this.queuedIn(model, item).length > 0) {
+      throw blocked(`${item.key} is queued to start. Take it out of the queue, then archive.`);
+    }
     return action;
   }
 
@@ -96,11 +103,11 @@ export class WorkbaseActions {
 
   /** The sessions in an item and in its members that are live, or have a command running. */
   atWork(model: WorkbaseModel, item: WorkItem): SessionSummary[] {
-    const members = model.items.filter(({ id, parentId }) => [id, parentId].includes(item.id));
-    return this.summaries
-      .all()
-      .filter(canStop)
-      .filter((summary) => members.some(({ directory }) => isWithin(directory, summary.directory)));
+    return this.sessionsIn(model, item).filter(canStop);
+  }
+
+  queuedIn(model: WorkbaseModel, item: WorkItem): SessionSummary[] {
+    return this.sessionsIn(model, item).filter(isInQueue);
   }
 
   async perform(
@@ -130,6 +137,13 @@ export class WorkbaseActions {
         ...(await (actionId === "push" ? run() : this.cli.runExclusive(root, run))),
         backup,
       };
+    } catch (error) {
+      const checkout = item?.checkout;
+      const isPushed = actionId === "pr" && checkout && (await isOnRemote(this.git, checkout));
+      const stays = merge
+        ? `The merge of ${merge.source} stays in ${merge.branch}.`
+        : isPushed && `${checkout.branch} is on the remote all the same.`;
+      throw stays ? new Problem(`${messageOf(error)} ${stays}`) : error;
     } finally {
       await model.refresh();
     }
@@ -172,6 +186,13 @@ export class WorkbaseActions {
   /** The branches of a repository that work can start from. The first is the best default. */
   bases(model: WorkbaseModel, repo: string): Promise<string[]> {
     return basesOf(this.git, model, repo);
+  }
+
+  private sessionsIn(model: WorkbaseModel, item: WorkItem): SessionSummary[] {
+    const members = model.items.filter(({ id, parentId }) => [id, parentId].includes(item.id));
+    return this.summaries
+      .all()
+      .filter((summary) => members.some(({ directory }) => isWithin(directory, summary.directory)));
   }
 
   private async previewPush(model: WorkbaseModel, item: WorkItem): Promise<string[]> {

@@ -92,12 +92,19 @@ export const outcomeSchema = z.catch(
 );
 export type ActionOutcome = z.infer<typeof outcomeSchema>;
 
-export function noticesIn({
-  changes = [],
-  unresolved = [],
-  warnings = [],
-}: ActionOutcome): string[] {
-  return [...changes, ...unresolved, ...warnings].map(({ target, message, action }) =>
+/** What a sync could not do comes first, since a notification shows only its beginning. */
+export function describeSync(
+  name: string,
+  { changes = [], unresolved = [], warnings = [] }: ActionOutcome,
+): { message: string; isWhole: boolean } {
+  const lines = [...unresolved, ...warnings, ...changes].map(({ target, message, action }) =>
     joinPresent([`${target.replace(/^[^:]*:/, "")}: ${message}`, action], ". "),
   );
+  const isWhole = lines.length === changes.length;
+  const lead = !isWhole
+    ? "is not fully synced:"
+    : lines.length > 0
+      ? "is synced:"
+      : "is up to date.";
+  return { message: [`${name} ${lead}`, ...lines].join("\n"), isWhole };
 }

@@ -3,7 +3,7 @@ import { canonicalDirectory } from "../../base/files/paths";
 import { blocked, messageOf, Problem } from "../../base/problem";
 import type { Backend, ModelChoice } from "../../platform/opencode/data/backend";
 import { unlessMissing } from "../../platform/opencode/data/service-error";
-import type { Session } from "../../platform/opencode/data/session";
+import { ownMetadata, type Session } from "../../platform/opencode/data/session";
 import type { GoneWorktrees } from "../gone-worktrees";
 import type { Store } from "../store/store";
 import { serviceDefault } from "./agents";
@@ -65,6 +65,13 @@ async function check(
   if (!offer || !(backend.unsupported.files ?? (await canonicalDirectory(session.directory)))) {
     throw new Problem(
       `The session's folder ${session.directory} no longer exists. Put it back, or start new work.`,
+    );
+  }
+  // A launch has just made the checkout. Archiving deletes it, and a split moves it.
+  const checkout = !assignment.makeOurs && ownMetadata(session)?.identity?.AGENCY_WRITABLE_CHECKOUT;
+  if (checkout && !(backend.unsupported.files ?? (await canonicalDirectory(checkout)))) {
+    throw blocked(
+      `The checkout ${checkout} no longer exists, so nothing was sent. Start the work again from the Workbase view, after reopening it if it is finished.`,
     );
   }
   const now = await readChoice(backend, session);

@@ -93,6 +93,8 @@ test("nothing moves under a running or a queued session, and a split keeps uncom
   await expect(split()).rejects.toThrow("still at work in wrap");
   await expect(rename("wrap")).rejects.toThrow("still at work in wrap");
   await expect(rename("card")).rejects.toThrow("card is queued to start");
+  await perform("card", "drop");
+  await expect(perform("card", "archive")).rejects.toThrow("card is queued to start");
   await w.launchQueue.cancel(queued.sessionId);
   turn.release();
   await w.reaches(id, "done");
@@ -111,6 +113,13 @@ test("nothing moves under a running or a queued session, and a split keeps uncom
   expect(item("wrap/bow")).toMatchObject({ dependsOn: ["phase:wrap/initial"], ready: false });
   expect(readFileSync(join(checkout("wrap/initial"), "paper.txt"), "utf8")).toBe("Red");
   expect(w.drafts.get(draftKey("tasks/wrap/phases/initial")).text).toBe("Use red");
+  expect(
+    await w.sessionActions.send({ sessionId: id, text: "Go on", origin: "command" }),
+  ).toMatchObject({
+    status: "blocked",
+    message: expect.stringMatching(/checkout .*wrap.code.shop no longer exists/),
+  });
+  expect(await s.truth.prompts(id)).toHaveLength(1);
 });
 
 test("a rename deletes only a clean checkout, and keeps its branch, ignored files and drafts", async () => {
@@ -132,6 +141,10 @@ test("a rename deletes only a clean checkout, and keeps its branch, ignored file
     w.drafts.get(draftKey(`tasks/${it}/phases/initial`)),
   );
   expect(drafts.map(({ text }) => text)).toEqual(["", "Use red"]);
+
+  const preview = async (id) => (await w.folderMoves.previewRename(model, item("card"), id)).join();
+  expect(await preview("wrap")).toContain("Earlier work was called wrap.");
+  expect(await preview("fresh")).not.toContain("Earlier work");
 });
 
 test("an archived phase keeps its id, and is restored with its dependency", async () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { idProblem, suggestId } from "../../../src/features/workbase/ids";
+import { confirmNewWarnings } from "../../../src/features/workbase/new-warnings";
 import { possibleDependencies } from "../../../src/features/workbase/shape-rules";
 
 const taken = {
@@ -20,7 +21,7 @@ const task = { kind: "task" };
 
 test.each([
   ["", task, 'cannot be empty. Try "task".'],
-  ["Größe ändern", task, 'only the letters a to z, digits, "-", "_" and ".". Try "groe-andern".'],
+  ["Größe ändern", task, 'only the letters a to z, digits, "-", "_" and ".". Try "grosse-andern".'],
   ["a/b", task, 'Try "a-b".'],
   ["-x", task, 'starts with a letter or a digit. Try "x".'],
   ["a..b", task, 'cannot contain ".."'],
@@ -55,6 +56,16 @@ test("the id that is suggested for any text is fine", () => {
       expect(idProblem(suggestId(text, task, taken), task, taken)).toBeUndefined();
     }),
   );
+});
+
+test("a warning that is new since the dialog is asked about, until none is", async () => {
+  const reads = [["old", "big"], ["big", "bigger"], ["bigger"]];
+  const asked = [];
+  const ask = async (news) => asked.push(news);
+  expect(await confirmNewWarnings(["old"], async () => reads.shift(), ask)).toBe(true);
+  expect(asked).toEqual([["big"], ["bigger"]]);
+  const [read, cancel] = [async () => ["big"], async () => undefined];
+  expect(await confirmNewWarnings([], read, cancel)).toBe(false);
 });
 
 test("a dependency is offered only within the epic, once, and if it makes no cycle", () => {

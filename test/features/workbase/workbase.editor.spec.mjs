@@ -145,7 +145,13 @@ test("the blocked task says why it cannot start, and is ready once its dependenc
 
   backendEnd.release();
   await expect(item(/^backend-api, task, working, task/)).toBeVisible();
+  await editor.menu(item(/^backend-api, task/), "Mark Done");
+  await expect(editor.quickTitle).toHaveText("Mark Done: backend-api");
+  await editor.quickInput.fill("It answers.");
   writeFileSync(join(base.checkout("backend-api"), "payments.ts"), "");
+  await editor.quickInput.press("Enter");
+  await expect(editor.dialog).toContainText("1 uncommitted file: payments.ts");
+  await editor.dialog.getByRole("button", { name: "Cancel" }).click();
   await editor.menu(item(/^backend-api, task/), "Mark Done");
   await expect(editor.dialog).toContainText("1 uncommitted file: payments.ts");
   await editor.screenshot("mark-done");

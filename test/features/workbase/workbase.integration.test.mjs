@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
+import { describeSync } from "../../../src/platform/agency/actions";
 import { readReady } from "../../../src/platform/agency/graph";
 import { held } from "../../support/service.mjs";
 import { sharedService } from "../../support/window.mjs";
@@ -242,6 +243,10 @@ test("a base that has moved is merged before a push, if the preview said so and 
   await expect(perform("fix-copy", "push")).rejects.toThrow(/not an ancestor/);
   expect(await preview("fix-copy", "push")).toEqual([expect.stringContaining("first merged")]);
   expect(await tip()).toBe(before);
+  const hooks = program("pre-push", "exit 1");
+  await git("fix-copy", "config", "core.hooksPath", hooks);
+  await expect(perform("fix-copy", "push")).rejects.toThrow("The merge of origin/main stays");
+  await git("fix-copy", "config", "--unset", "core.hooksPath");
   await perform("fix-copy", "push");
   expect(readFileSync(join(base.checkout("fix-copy"), "theirs.txt"), "utf8")).toBe("Theirs\n");
   expect(await git("fix-copy", "rev-parse", "HEAD~")).toBe(before);
@@ -255,7 +260,9 @@ test("a pull request gets as far as the gh command, whose failure is passed on",
     `echo "$@" >>${log}\n[ "$2" = list ] && echo [] && exit\necho no host here >&2; exit 1`,
   );
   const { perform } = await open({ env: { PATH: `${gh}:${s.box.env.PATH}` } });
-  await expect(perform("fix-copy", "pr", { draft: true })).rejects.toThrow(/no host here/);
+  await expect(perform("fix-copy", "pr", { draft: true })).rejects.toThrow(
+    /no host here.*fix-copy is on the remote/s,
+  );
   expect(readFileSync(log, "utf8")).toMatch(
     /^pr create .*--base main --head task\/fix-copy --draft$/m,
   );
@@ -302,9 +309,10 @@ test("a task is created with a spec as its prose, synced, and archived once its 
   s.script("task/wrap", turn);
   const id = await window.start(undefined, { target: "tasks/wrap" });
   await window.reaches(id, "running");
-  expect((await perform("wrap", "sync")).warnings).toMatchObject([
-    { message: expect.stringContaining("gh pr list") },
-  ]);
+  expect(describeSync("wrap", await perform("wrap", "sync"))).toEqual({
+    isWhole: false,
+    message: expect.stringMatching(/^wrap is not fully synced:\n.*gh pr list/s),
+  });
   await perform("wrap", "drop");
   await expect(perform("wrap", "archive")).rejects.toThrow(/still at work/);
   turn.release();
@@ -320,4 +328,6 @@ test("a task is created with a spec as its prose, synced, and archived once its 
   const { backup } = await perform("wrap", "archive");
   expect(readFileSync(join(backup, "wrap/paper.txt"), "utf8")).toBe("Red");
   expect([item("wrap"), existsSync(path)]).toEqual([undefined, false]);
+  const span = await window.changes.wholeSpan(await window.sessionActions.load(id));
+  await expect(window.changes.recorded(span)).rejects.toThrow("archived or renamed");
 });

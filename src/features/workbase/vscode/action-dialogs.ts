@@ -1,22 +1,23 @@
 // The dialogs and messages around each of Agency's actions on an epic, task or phase.
 import * as vscode from "vscode";
 import { joinPresent } from "../../../base/format";
-import { noticesIn, type ActionOutcome } from "../../../platform/agency/actions";
+import { describeSync, type ActionOutcome } from "../../../platform/agency/actions";
 import type { WorkItem } from "../../../platform/agency/graph";
 import { itemLocationOf } from "../../../platform/agency/workbase";
 import { cancelled, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
-import { confirm, report, withStatus } from "../../../shell/dialogs/report";
+import { confirm, notify, report, withStatus } from "../../../shell/dialogs/report";
 import { askText } from "../../../shell/dialogs/text-box";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
 import type { Shell } from "../../../shell/shell";
+import { confirmNewWarnings } from "../new-warnings";
 import type { WorkbaseServices } from "../services";
 import { unitsIn } from "../unit-loose-work";
 import { failedChecks } from "../unit-trouble";
 import type { WorkbaseAction, ActionResult } from "../workbase-actions";
 import type { SelectedItem } from "./item-picker";
 
-type Services = Pick<SessionServices, "drafts" | "summaries"> &
+type Services = Pick<SessionServices, "drafts" | "summaries" | "sessionActions"> &
   Pick<Shell, "deletionGuards" | "sessionNotes"> &
   Pick<WorkbaseServices, "workbaseActions">;
 
@@ -28,7 +29,7 @@ interface ActionDescriptor {
     loose: boolean,
     failing: boolean,
   ) => { detail: string; buttons: string[] } | false;
-  readonly done: (item: WorkItem, outcome: ActionResult) => string;
+  readonly done?: (item: WorkItem, outcome: ActionResult) => string;
 }
 
 const asDraft = "Create as Draft";
@@ -61,10 +62,7 @@ export const actionDescriptors = {
     }),
     done: ({ key }, { url }) => joinPresent([`${key} has a pull request`, url], ": "),
   },
-  sync: {
-    title: "Sync",
-    done: ({ key }, outcome) => formatSync(key, outcome),
-  },
+  sync: { title: "Sync" },
   drop: {
     title: "Drop",
     ask: (_, loose) => ({
@@ -87,9 +85,10 @@ export const actionDescriptors = {
 
 export type ItemAction = keyof typeof actionDescriptors;
 
-export function formatSync(name: string, outcome: ActionOutcome): string {
-  const notices = noticesIn(outcome);
-  return notices.length > 0 ? `Synced ${name}:\n${notices.join("\n")}` : `${name} is up to date.`;
+export function reportSync(name: string, outcome: ActionOutcome): Result {
+  const { message, isWhole } = describeSync(name, outcome);
+  notify(isWhole ? "info" : "warning", message);
+  return { status: "done", message };
 }
 
 export async function performAction(
@@ -100,7 +99,8 @@ export async function performAction(
   const { workbaseActions, drafts, summaries, sessionNotes } = services;
   const { title, ask, done }: ActionDescriptor = actionDescriptors[actionId];
   const heading = `${title}: ${item.key}`;
-  const loose = await withStatus(heading, () => workbaseActions.preview(model, item, actionId));
+  const preview = () => withStatus(heading, () => workbaseActions.preview(model, item, actionId));
+  const loose = await preview();
   const busy =
     workbaseActions.atWork(model, item).length > 0 && "A session is still at work in it.";
   const units = actionId === "archive" ? unitsIn(model.items, item) : [];
@@ -115,16 +115,30 @@ export async function performAction(
       .flatMap(({ id }) => sessionNotes.of(id)),
   );
   const question = ask?.(item, loose.length > 0, failed.length > 0);
-  const detail = [...failed, loose.join("\n"), question && question.detail, busy, unsent.warning];
+  const queued = () =>
+    actionId === "drop" || actionId === "complete" ? workbaseActions.queuedIn(model, item) : [];
+  const inQueue = queued().length > 0 && "It leaves the queue, and does not start.";
+  const warnings = [busy, inQueue, unsent.warning];
+  const detail = [...failed, loose.join("\n"), question && question.detail, ...warnings];
   const choice =
     question && (await confirm(heading, joinPresent(detail, "\n\n"), question.buttons));
   if (question && !choice) return cancelled;
 
   const draftKey = `summary:${item.directory}`;
-  const prompt = joinPresent(["What was the outcome? Agency keeps it in the document.", busy], " ");
+  const lead = "What was the outcome? Agency keeps it in the document.";
+  const prompt = joinPresent([lead, busy, inQueue], " ");
   const summary =
     actionId === "complete" ? await askText(drafts, { draftKey, title: heading, prompt }) : "";
   if (summary === undefined) return cancelled;
+
+  const again = ask?.(item, true, false);
+  const askAgain = async (news: readonly string[]) =>
+    again && confirm(heading, `${news.join("\n")}\n\n${again.detail}`, again.buttons);
+  if (actionId === "archive" && !(await confirmNewWarnings(loose, preview, askAgain)))
+    return cancelled;
+  // Asked once only, since an agent at work keeps changing the list.
+  const late = actionId === "complete" && loose.length === 0 ? await preview() : [];
+  if (late.length > 0 && !(await askAgain(late))) return cancelled;
 
   const options = { inputs: { summary }, draft: choice === asDraft };
   const outcome = await withStatus(heading, () =>
@@ -132,8 +146,11 @@ export async function performAction(
   );
   if (summary) drafts.save(draftKey, { text: "" });
   await unsent.rescue();
+  for (const { id } of queued())
+    services.sessionActions.cancelAutomaticSends(id, "The launch was cancelled");
+  if (actionId === "sync") return reportSync(item.key, outcome);
   const { url, backup } = outcome;
   const open = url && { Open: () => vscode.env.openExternal(vscode.Uri.parse(url)) };
   const copy = backup && { "Copy Path": () => vscode.env.clipboard.writeText(backup) };
-  return report({ status: "done", message: done(item, outcome) }, { ...open, ...copy });
+  return report({ status: "done", message: done?.(item, outcome) }, { ...open, ...copy });
 }

@@ -10,6 +10,7 @@ import { pickOne } from "../../../shell/dialogs/pick";
 import { confirm, report, withStatus } from "../../../shell/dialogs/report";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
 import { idProblem } from "../ids";
+import { confirmNewWarnings } from "../new-warnings";
 import { checkedOutIn, nameOf, possibleDependencies } from "../shape-rules";
 import type { WorkbaseModel } from "../workbase-model";
 import { refuseIfEpicUnsaved, type ShapeContext } from "./create-dialogs";
@@ -133,8 +134,14 @@ export async function renameItem(
   const check = (id: string) => (id === old ? undefined : idProblem(id, use, taken));
   const questions = { id: () => ({ prompt: `The ${item.kind}'s new id`, suggestion: old, check }) };
   const form = { title, draftKey: () => `rename:${item.directory}`, questions };
+  const isStillWanted = (id: string) =>
+    confirmNewWarnings(
+      warnings,
+      () => withStatus(title, () => folderMoves.previewRename(model, item, id)),
+      (news) => confirm(`Rename ${item.key} to ${id}?`, news.join("\n\n"), [button]),
+    );
   const result = await askForm(drafts, form, async ({ id }) =>
-    id === old ? cancelled : rename(id, removeCheckout),
+    id !== old && (await isStillWanted(id)) ? rename(id, removeCheckout) : cancelled,
   );
   return result ?? cancelled;
 }

@@ -15,14 +15,14 @@ import { openWindow } from "../../../shell/editor/folders";
 import type { Shell } from "../../../shell/shell";
 import type { WorkbaseServices } from "../services";
 import { whyNot } from "../shape-rules";
-import { performAction, actionDescriptors, formatSync, type ItemAction } from "./action-dialogs";
+import { performAction, actionDescriptors, reportSync, type ItemAction } from "./action-dialogs";
 import { itemCommandsWith } from "./item-command";
 import { ItemNode } from "./item-node";
 import { whichWorkbase, type SelectedItem } from "./item-picker";
 import { setupCommands } from "./setup-commands";
 import { shapeCommands, shapeRows, type ShapeAction } from "./shape-commands";
 
-type Context = Pick<SessionServices, "drafts" | "summaries"> &
+type Context = Pick<SessionServices, "drafts" | "summaries" | "sessionActions"> &
   Pick<Shell, "deletionGuards" | "sessionNotes"> &
   WorkbaseServices;
 
@@ -61,8 +61,7 @@ async function syncAll(context: Context, row: unknown): Promise<Result> {
   const model = await whichWorkbase(context, row);
   if (!model) return cancelled;
   const sync = () => context.workbaseActions.perform(model, undefined, "sync-all");
-  const message = formatSync("the workbase", await withStatus("Sync Workbase", sync));
-  return report({ status: "done", message: message.replace(/^the/, "The") });
+  return reportSync("The workbase", await withStatus("Sync Workbase", sync));
 }
 
 /** The part of a command that performs one of Agency's actions, on an item that allows it. */

@@ -1,0 +1,36 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { createSandbox } from "../../../scripts/sandbox/sandbox.mjs";
+import { warnOfLooseWork } from "../../../src/features/workbase/unit-loose-work";
+import { Git } from "../../../src/platform/git/git";
+
+test("a squashed pull request counts as delivered, and a commit that came after it does not", async () => {
+  const box = await createSandbox();
+  onTestFinished(() => box.dispose());
+  const folder = await box.repository("shop", { "a.txt": "one\n" });
+  const sh = (script) => box.run("sh", ["-ec", script], { cwd: folder });
+  const repos = box.folder("workbase/repos");
+  symlinkSync(folder, join(repos, "shop"));
+  const checkout = { folder, repo: "shop", branch: "task/api", base: "main" };
+  const unit = { key: "api", checkout, pullRequest: { state: "merged" } };
+  const gitIn = (path) => new Git(path, box.env);
+  const warnings = () => warnOfLooseWork(gitIn, { root: join(repos, "..") }, unit, {});
+  const commit = (word) => sh(`echo ${word} > a.txt; git commit -qam ${word}`);
+
+  await sh("git checkout -qb task/api");
+  await commit("two");
+  await commit("three");
+  await sh(`git update-ref refs/remotes/origin/task/api HEAD
+    git update-ref refs/remotes/origin/main $(git commit-tree -p main -m Squash HEAD^{tree})`);
+  expect(await warnings()).toEqual([]);
+  await commit("late");
+  expect(await warnings()).toEqual([
+    "api has 1 unpushed commit, which its merged pull request lacks.",
+  ]);
+
+  await sh("git update-ref -d refs/remotes/origin/task/api");
+  expect(await warnings()).toEqual([expect.stringMatching(/may have work that its merged/)]);
+  await sh("git reset --hard HEAD~");
+  expect(await warnings()).toEqual([]);
+});
