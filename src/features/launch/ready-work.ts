@@ -14,6 +14,8 @@ export interface Batch {
   /** The folders of tasks and phases, relative to the workbase. */
   readonly targets: readonly string[];
   readonly agent?: string;
+  /** The targets were listed as not yet started. One that has been started since is left alone. */
+  readonly onlyUnstarted?: boolean;
 }
 
 /** The targets that nothing blocks, in Agency's order of urgency. Throws if there are none. */
@@ -32,15 +34,20 @@ export async function readyTargets(
  */
 export async function launchBatch(
   newWork: NewWork,
-  { model, targets, agent }: Batch,
+  { model, targets, agent, onlyUnstarted }: Batch,
   progress: LaunchProgress & { readonly open: (sessionId: string) => void },
 ): Promise<Result> {
   const directory = model.workbase.root;
+  if (onlyUnstarted) await model.current();
+  const { taken = [], wanted = [] } = Object.groupBy(new Set(targets), (target) =>
+    onlyUnstarted && model.itemAt(target)?.status === "working" ? "taken" : "wanted",
+  );
+  const nameOf = (target: string): string => model.itemAt(target)?.key ?? target;
   const results = await Promise.all(
-    [...new Set(targets)].map(async (target) => {
+    wanted.map(async (target) => {
       const result = await newWork.launch({ directory, target, agent }, "argument", progress);
       if (result.sessionId && result.status === "done") progress.open(result.sessionId);
-      return { ...result, name: model.itemAt(target)?.key ?? target };
+      return { ...result, name: nameOf(target) };
     }),
   );
   const namesWith = (status: Result["status"]): string =>
@@ -52,6 +59,7 @@ export async function launchBatch(
     started && `Started ${started}.`,
     queued && `Queued until a slot is free: ${queued}.`,
     opened && `Already running, and opened: ${opened}.`,
+    taken.length > 0 && `Started meanwhile, so nothing was sent: ${taken.map(nameOf).join(", ")}.`,
     ...[...onHold, ...failures].map(({ name, message }) => `${name}: ${message}`),
   ];
   return {

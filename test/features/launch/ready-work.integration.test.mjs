@@ -40,4 +40,13 @@ test("a batch starts each target once, opens one that runs already, and names th
   expect(await Promise.all(sessions.map(({ id }) => s.truth.prompts(id)))).toEqual([
     [expect.any(String)],
   ]);
+
+  // As from a list that was opened before the task was started.
+  await window.reaches(sessions[0].id, "done");
+  const stale = { model, targets: ["tasks/fix-copy"], onlyUnstarted: true };
+  expect(await launchBatch(window.newWork, stale, progress)).toMatchObject({
+    status: "done",
+    message: "Started meanwhile, so nothing was sent: fix-copy.",
+  });
+  expect(await s.truth.prompts(sessions[0].id)).toHaveLength(1);
 });

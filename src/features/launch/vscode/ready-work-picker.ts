@@ -59,7 +59,7 @@ export async function pickReadyWork(services: Services, row: unknown): Promise<B
     picker.hide();
     const units = await askAboutCommits(services, model, picked);
     const targets = units.map(({ directory }) => relative(root, directory));
-    return targets.length > 0 ? { model, agent, targets } : undefined;
+    return targets.length > 0 ? { model, agent, targets, onlyUnstarted: true } : undefined;
   } finally {
     picker.dispose();
   }
