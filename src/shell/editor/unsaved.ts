@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { isWithin } from "../../base/files/paths";
 import { blocked } from "../../base/problem";
@@ -29,5 +30,10 @@ export function refuseIfUnsaved(folders: readonly string[]): void {
       isUnsaved(document) &&
       folders.some((folder) => isWithin(folder, pathOf(document))),
   );
-  if (unsaved) throw blocked(`${pathOf(unsaved)} has unsaved changes. Save or close it first.`);
+  if (!unsaved) return;
+  // A notification shows only its first words.
+  const path = pathOf(unsaved);
+  throw blocked(
+    `${basename(path)} has unsaved changes. Save or close it first. It is in ${dirname(path)}.`,
+  );
 }
