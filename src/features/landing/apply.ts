@@ -59,7 +59,7 @@ async function changed(checkout: Git, onto: string, from: string, to: string): P
   const { tree, conflicts } = await mergeChange(checkout, { from, to, onto });
   if (conflicts.length === 0) return tree;
   throw blocked(
-    `Your changes to ${nameSome(conflicts)} in ${checkout.folder} are on the same lines, so no file was changed. Commit yours or take them back first.`,
+    `Your changes to ${nameSome(conflicts)} in ${checkout.folder} are on the same lines, so no file was changed. Move or take back your changes to those lines first.`,
   );
 }
 

@@ -1,9 +1,10 @@
 // How a worktree's work merges with its base.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { nameSome } from "../../base/list-names";
 import { blocked } from "../../base/problem";
 import { listCommits } from "../../platform/git/commits";
-import { unmergedIn } from "../../platform/git/conflicts";
+import { dropsBothSides, unmergedIn } from "../../platform/git/conflicts";
 import type { Git } from "../../platform/git/git";
 import { isAncestor, mergeCommits, treeOf, type Merge } from "../../platform/git/merge-trees";
 import { reflogOf } from "../../platform/git/reflog";
@@ -42,7 +43,7 @@ export async function mergeWithBase(
 }
 
 /** The base's reflog says which commits it once had. One that was made in this worktree is still its work. */
-async function newestLostCommit(
+export async function newestLostCommit(
   git: Git,
   { ownCommits = [], landing, undone }: WorkRecord,
   { base, tip }: Base,
@@ -83,4 +84,29 @@ export async function unresolvedIn(
   const unmerged = new Set((await unmergedIn(git)).map(({ path }) => path));
   if (!inMergeView) for (const path of marked) unmerged.delete(path);
   return [...new Set([...(await withMarkers(git, marked)), ...unmerged])];
+}
+
+/**
+ * The merge view puts the ancestor's text in each conflict's place, which looks resolved once it is staged.
+ * Resolves to the blobs of such files in `commit`, by path.
+ */
+export async function droppedIn(
+  git: Git,
+  { against, conflicts }: NonNullable<WorkRecord["merged"]>,
+  commit: string,
+  exceptBlobs: readonly string[] = [],
+): Promise<Map<string, string>> {
+  const dropped = new Map<string, string>();
+  // The merge may have been aborted.
+  if (!(await isAncestor(git, against, commit))) return dropped;
+  for (const conflict of conflicts) {
+    const blob = await git.tryRun("rev-parse", "--verify", `${commit}:${conflict.path}`);
+    if (blob && !exceptBlobs.includes(blob) && (await dropsBothSides(git, conflict, blob)))
+      dropped.set(conflict.path, blob);
+  }
+  return dropped;
+}
+
+export function describeDropped(paths: readonly string[]): string {
+  return `A conflict in ${nameSome(paths)} has neither side's change in its place, as when nothing is accepted in the merge view.`;
 }

@@ -86,15 +86,16 @@ export async function land(work: Work, steps: LandingSteps): Promise<Landed> {
 
     steps.progress.signal.throwIfAborted();
     const absorbed = await refuseIfInTheWay(git, base, tip, commit);
+    const { landing: earlier, applied } = await records.read(directory);
     const landing = {
       absorbed,
+      applied: absorbed.length > 0 ? applied : undefined,
       repository: await commonFolderOf(git),
       base,
       before: tip,
       commit,
       at: Date.now(),
     };
-    const { landing: earlier } = await records.read(directory);
     await records.update(directory, { landing, conflicted: undefined, merged: undefined });
     let moved = false;
     try {

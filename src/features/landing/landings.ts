@@ -110,8 +110,10 @@ export class Landings {
       if (!landing || !landed) throw blocked("This session has no landing to undo.");
       const { repository, base, before } = landing;
       await this.inTurn(repository, () => undoLanding(git(repository), landing));
-      await records.update(directory, { undone: landing.commit, landing: undefined });
-      return `${base} is back at ${before.slice(0, 7)}. The work is kept, and can land again.`;
+      const again = landing.applied && { applied: landing.applied };
+      await records.update(directory, { undone: landing.commit, landing: undefined, ...again });
+      const also = again ? " It is still applied to your checkout: Undo takes it out." : "";
+      return `${base} is back at ${before.slice(0, 7)}. The work is kept, and can land again.${also}`;
     } finally {
       states.invalidate();
       await states.read(directory);

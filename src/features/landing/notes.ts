@@ -16,6 +16,7 @@ import {
   appliedNote,
   checkNote,
   conflictNote,
+  droppedNote,
   landedNote,
   redundantNote,
   refusalNote,
@@ -95,12 +96,16 @@ export class LandingNotes {
         ? checkNote(this.options.projectCommands, state, canLand)
         : undefined;
     const isFailing = check?.kind === "bad";
+    const refusal = atRest && !conflict ? refusalNote(state, summary) : undefined;
+    const dropped = atRest ? droppedNote(state) : undefined;
+    const repeatsDropped = dropped && refusal?.text.includes(dropped.text);
     // A narrow row shows only its first note, so what needs the user comes first.
     const notes: (SessionNote | false | undefined | "")[] = [
       activity && activityNote(activity, state.base),
       landed,
       conflict,
-      isFailing ? check : atRest && !conflict && refusalNote(state, summary),
+      isFailing ? check : !repeatsDropped && refusal,
+      dropped,
       atRest && appliedNote(state),
       atRest && redundantNote(state),
       this.collisionNote(summary, collisions.of(sessionId), "conflict"),

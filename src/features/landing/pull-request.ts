@@ -6,7 +6,8 @@ import { workingFiles } from "../../platform/git/working-files";
 import type { Environment } from "../../platform/process/environment";
 import { onPath } from "../../platform/process/locate";
 import { run } from "../../platform/process/run";
-import { commitWork, refuseIfUnfinished, type Work } from "./work";
+import { newestLostCommit } from "./base-merge";
+import { baseBranchOf, commitWork, refuseIfUnfinished, type Work } from "./work";
 
 const hostTimeout = 60_000;
 const noPrompts = { env: { GIT_TERMINAL_PROMPT: "0" } };
@@ -18,6 +19,8 @@ export interface PullRequestPlan {
   readonly base: string;
   /** The commits that the push would publish, as far as the last fetch knows. */
   readonly commits: number;
+  /** How many commits of the pull request are the local base's, and not this work's. */
+  readonly fromBase: number;
   readonly uncommitted: boolean;
   /** The commit and the files that the user is asked about. */
   readonly head: string;
@@ -56,9 +59,25 @@ export async function planPullRequest(work: Work, env: Environment): Promise<Pul
   const ahead = await listCommits(git, head, "--not", `--remotes=${remote}/${base}*`);
   if (!uncommitted && ahead.length === 0)
     throw blocked(`The worktree has no changes that ${base} lacks.`);
+  const fromBase =
+    local && local !== branch && !worktree.lostBase ? await countFromBase(work, ahead) : 0;
   const unpushed = await listCommits(git, head, "--not", `--remotes=${remote}`);
   const commits = unpushed.length + Number(uncommitted);
-  return { gh, remote, branch, base, uncommitted, commits, head, tree };
+  return { gh, remote, branch, base, uncommitted, commits, fromBase, head, tree };
+}
+
+/** Counts the commits of `ahead` that the local base has. Throws if the base has lost one of them. */
+async function countFromBase(work: Work, ahead: readonly string[]): Promise<number> {
+  const { git, records, directory } = work;
+  const { base, tip } = await baseBranchOf(work);
+  const lost = await newestLostCommit(git, await records.read(directory), { base, tip }, "HEAD");
+  if (lost && ahead.includes(lost)) {
+    throw blocked(
+      `The work was built on ${lost.slice(0, 7)}, which ${base} no longer has, and a pull request would publish that commit. Land or apply the work, which leaves it out, or run "git rebase --autostash --onto ${base} ${lost.slice(0, 7)}" in the worktree.`,
+    );
+  }
+  const own = new Set(await listCommits(git, "HEAD", "--not", tip));
+  return ahead.filter((commit) => !own.has(commit)).length;
 }
 
 /** Commits, pushes and opens the pull request. Resolves to its address. */

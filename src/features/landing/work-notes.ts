@@ -6,6 +6,7 @@ import type { NoteAction, SessionNote } from "../../sessions/session-note";
 import type { SessionSummary } from "../../sessions/session-summary";
 import type { ProjectCommands } from "../worktrees";
 import type { Activity } from "./activities";
+import { describeDropped } from "./base-merge";
 import { describeCheck } from "./checks";
 import type { WorkState } from "./work-state";
 
@@ -118,6 +119,11 @@ export function conflictNote(state: WorkState, atRest: boolean): SessionNote | u
     flags: canResolve ? ["conflicted"] : [],
     actions: canResolve ? [first(handOver), resolve] : [],
   };
+}
+
+export function droppedNote({ dropped = [] }: WorkState): SessionNote | undefined {
+  if (dropped.length === 0) return undefined;
+  return { kind: "warning", brief: "a conflict lost both sides", text: describeDropped(dropped) };
 }
 
 export function checkNote(

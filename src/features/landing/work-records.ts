@@ -22,6 +22,16 @@ const checkSchema = z.object({
 });
 export type CheckResult = z.infer<typeof checkSchema>;
 
+/** The worktree's files `work` were applied to `checkout`, which was at `head`. Its files went from `before` to `after`. */
+const appliedSchema = z.object({
+  checkout: z.string(),
+  head: z.string(),
+  work: z.string(),
+  before: z.string(),
+  after: z.string(),
+  at: z.optional(z.number()),
+});
+
 const recordSchema = z.looseObject({
   version: z.literal(1),
   check: z.optional(checkSchema),
@@ -74,19 +84,11 @@ const recordSchema = z.looseObject({
       at: z.number(),
       /** The files that the checkout had uncommitted, with the same content as the work. */
       absorbed: z.optional(z.array(z.string())),
+      /** Set if Apply had put those files there. They are applied changes again once the landing is undone. */
+      applied: z.optional(appliedSchema),
     }),
   ),
-  /** The worktree's files `work` were applied to `checkout`, which was at `head`. Its files went from `before` to `after`. */
-  applied: z.optional(
-    z.object({
-      checkout: z.string(),
-      head: z.string(),
-      work: z.string(),
-      before: z.string(),
-      after: z.string(),
-      at: z.optional(z.number()),
-    }),
-  ),
+  applied: z.optional(appliedSchema),
 });
 export type WorkRecord = z.infer<typeof recordSchema>;
 

@@ -10,7 +10,7 @@ import { carrierCommit, workingFiles, workingTree } from "../../platform/git/wor
 import { forkPoint } from "../../platform/git/changes";
 import { repositoryRoot } from "../../platform/git/worktrees";
 import type { Checkout } from "../../sessions/session-diff";
-import { mergeWithBase, unresolvedIn, type BaseMerge } from "./base-merge";
+import { droppedIn, mergeWithBase, unresolvedIn, type BaseMerge } from "./base-merge";
 import type { CheckPlace } from "./checks";
 import type { WorkRecord } from "./work-records";
 import { commitOf } from "../../platform/git/starting-point";
@@ -39,6 +39,8 @@ export interface WorkState {
   readonly conflicts?: readonly string[];
   /** The files of a merge that was begun in the checkout, whose conflicts are still open. */
   readonly unresolved?: readonly string[];
+  /** The files that left the merge view with neither side's change. */
+  readonly dropped?: readonly string[];
   /** The base has the recorded landing. At `tip`, the landing can be undone. If it was `rewritten`, as by a rebase, the base has the changes in another commit. */
   readonly landed?: "tip" | "earlier" | "rewritten";
   /** The work has changes and was never landed, but the base has got the same from elsewhere. */
@@ -115,7 +117,9 @@ export async function readWorkState(
   // Merged with the base, the work cannot seem to conflict with other work over the base's own changes.
   const asLanded = conflicts.length > 0 ? commit : await carrierCommit(git, merged, [tip]);
   const paths = await pathsBetween(git, tip, merged);
-  return { ...facts, conflicts, lost, outgoing: { commit: asLanded, paths } };
+  const viewed = record.inMergeView && unresolved.length === 0 && record.merged;
+  const dropped = viewed ? [...(await droppedIn(git, viewed, commit)).keys()] : [];
+  return { ...facts, conflicts, dropped, lost, outgoing: { commit: asLanded, paths } };
 }
 
 async function timeOfHead(git: Git): Promise<number> {

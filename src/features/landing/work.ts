@@ -4,14 +4,13 @@ import { nameSome } from "../../base/list-names";
 import { blocked } from "../../base/problem";
 import { localBranchOf, unfinishedIn } from "../../platform/git/branches";
 import { commitEverything } from "../../platform/git/commits";
-import { dropsBothSides } from "../../platform/git/conflicts";
 import type { Git } from "../../platform/git/git";
 import { dropCopies } from "../../platform/git/hidden-copies";
-import { isAncestor, pathsBetween, treeOf } from "../../platform/git/merge-trees";
+import { pathsBetween, treeOf } from "../../platform/git/merge-trees";
 import { workingFiles, type WorkingFiles } from "../../platform/git/working-files";
 import type { Worktree } from "../../platform/git/worktrees";
 import { lockFiles } from "../worktrees";
-import { unresolvedIn, type Base } from "./base-merge";
+import { describeDropped, droppedIn, unresolvedIn, type Base } from "./base-merge";
 import type { WorkRecord, WorkRecords } from "./work-records";
 import { commitOf } from "../../platform/git/starting-point";
 
@@ -60,25 +59,16 @@ export async function refuseIfUnfinished(work: Work): Promise<void> {
   if (record.merged) await refuseDroppedOnce(work, record.merged);
 }
 
-/** The merge view puts the ancestor's text in each conflict's place, which looks resolved once it is staged. */
 async function refuseDroppedOnce(
   { git, records, directory }: Work,
   merged: NonNullable<WorkRecord["merged"]>,
 ): Promise<void> {
-  const { against, conflicts, told = [] } = merged;
-  const { commit } = await workingFiles(git);
-  // The merge may have been aborted.
-  if (!(await isAncestor(git, against, commit))) return;
-  const dropped = new Map<string, string>();
-  for (const conflict of conflicts) {
-    const blob = await git.tryRun("rev-parse", "--verify", `${commit}:${conflict.path}`);
-    if (blob && !told.includes(blob) && (await dropsBothSides(git, conflict, blob)))
-      dropped.set(conflict.path, blob);
-  }
+  const { told = [] } = merged;
+  const dropped = await droppedIn(git, merged, (await workingFiles(git)).commit, told);
   if (dropped.size === 0) return;
   await records.update(directory, { merged: { ...merged, told: [...told, ...dropped.values()] } });
   throw blocked(
-    `A conflict in ${nameSome([...dropped.keys()])} has neither side's change in its place, as when nothing is accepted in the merge view. Review and correct that, or try again to keep it so.`,
+    `${describeDropped([...dropped.keys()])} Review and correct that, or try again to keep it so.`,
   );
 }
 

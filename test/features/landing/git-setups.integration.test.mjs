@@ -68,11 +68,13 @@ test("a staged conflict that keeps neither side is refused once, and other resol
   await p.sessionWork.beginMerge(work.id);
   writeFiles(work.directory, resolutions);
   await work.git("add", ".");
+  await p.workRecords.update(work.directory, { inMergeView: true });
+  await p.says(work.id, "a conflict lost both sides", "not checked");
   expect(await work.land()).toMatchObject(
     blockedBy(/in half.txt, new.txt, untouched.txt has neither side/),
   );
   expect(await p.subjects()).toEqual(["Theirs", "More", "Begin"]);
-  await p.says(work.id, "did not land", "not checked");
+  await p.says(work.id, "a conflict lost both sides", "not checked");
   expect(await work.land()).toMatchObject(done);
 });
 

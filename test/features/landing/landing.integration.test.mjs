@@ -446,6 +446,13 @@ describe("other ways to deliver", () => {
     await work.land();
     await p.landings.undo(work.id);
     expect([await p.subjects(), await p.git("status", "--porcelain")]).toEqual([["Begin"], ""]);
+
+    await p.sessionWork.apply(work.id);
+    await work.land();
+    expect(await p.landings.undo(work.id)).toContain("still applied");
+    await p.says(work.id, "applied", "checks pass");
+    await p.landings.undo(work.id);
+    expect([await p.subjects(), await p.git("status", "--porcelain")]).toEqual([["Begin"], ""]);
   });
 
   test("a pull request pushes nothing until it can be opened, and gets as far as gh", async () => {
@@ -480,6 +487,17 @@ describe("other ways to deliver", () => {
       "pr\ncreate\n--head=agency/propose\n--base=main\n--title=--Add b\n--body-file=-\nBecause.",
     );
     expect(await p.git("log", "--format=%s", "origin/agency/propose")).toBe("--Add b\nBegin");
+
+    const first = await p.work("First", { "c.txt": "" });
+    await first.land();
+    const next = await p.work("Next", { "d.txt": "" });
+    const planNext = async () =>
+      planPullRequest(await p.sessionWork.workOf(await p.sessionWork.restingRoot(next.id)), env);
+    expect(await planNext()).toMatchObject({ commits: 2, fromBase: 1 });
+    await p.landings.undo(first.id);
+    const { message } = await planNext().catch((error) => error);
+    await next.git(.../"git (rebase .*)"/.exec(message)[1].split(" "));
+    expect(await planNext()).toMatchObject({ commits: 1, fromBase: 0 });
   });
 
   test("a folder's session is committed without the user's edits, also in the same file", async () => {

@@ -23,11 +23,13 @@ export async function proposeWork(context: Context, sessionId: string): Promise<
   refuseIfUnsaved([work.worktree.folder]);
   const env = await projectCommands.environment(work.directory);
   const plan = await withStatus("Pull Request", () => planPullRequest(work, env));
-  const { branch, remote, base, commits, uncommitted } = plan;
+  const { branch, remote, base, commits, fromBase, uncommitted } = plan;
   const message = await askMessage(context, sessionId, `Pull request into ${base}`);
   const detail = [
     uncommitted && "The worktree's changes are committed first.",
     `This publishes ${plural(commits, "commit")}.`,
+    fromBase > 0 &&
+      `The pull request will also have ${plural(fromBase, "commit")} that your ${base} has and ${remote}/${base} lacks. Push ${base} first to keep other work out of it.`,
     `The title is “${oneLine(message?.split("\n")[0] ?? "")}”.`,
   ];
   const question = `Push ${branch} to ${remote}, and open a pull request into ${base}?`;

@@ -16,6 +16,7 @@ import { SessionButton } from "../../../shell/tree-row";
 import { confirmCommands } from "../../worktrees/vscode";
 import { baseBranchOf } from "../work";
 import { messageKeyOf } from "../session-work";
+import { droppedNote } from "../work-notes";
 import { hasFlag, type Context } from "./context";
 
 /** Reports a result with the next steps that the session's panel offers, as buttons. */
@@ -43,9 +44,11 @@ export async function askMessage(
   const draftKey = messageKeyOf(sessionId);
   const typed = drafts.get(draftKey).text;
   const unsent = comments.list(sessionId).length;
+  const state = workStates.of(summary?.directory ?? "");
   const warnings = [
     warnIfUnfinished(summary),
-    workStates.of(summary?.directory ?? "")?.record.check?.failure && "Its last check failed.",
+    state && droppedNote(state)?.text,
+    state?.record.check?.failure && "Its last check failed.",
     unsent > 0 && `You have not sent ${plural(unsent, "review comment")}.`,
   ];
   const prompt = joinPresent([...warnings, "The commit's message"], " ");
@@ -132,9 +135,10 @@ export async function pickSessionsToLand(context: Context): Promise<string[] | u
     throw blocked("No session has work that is ready to land. Start one in a new worktree.");
   const items = ready.map((summary) => {
     const notes = context.landingNotes.of(summary.id);
-    const onto = `onto ${context.workStates.of(summary.directory)?.base}`;
+    const state = context.workStates.of(summary.directory);
+    const onto = `onto ${state?.base}`;
     const description = noIcons(joinPresent([...notes.map(({ brief }) => brief), onto]));
-    const warning = warnIfUnfinished(summary);
+    const warning = (state && droppedNote(state)?.text) ?? warnIfUnfinished(summary);
     const iconPath = new vscode.ThemeIcon(
       noteIcon[warning ? "warning" : (notes[0]?.kind ?? "plain")],
     );

@@ -6,17 +6,22 @@ import { isLive } from "../../../sessions/cards/card";
 import { runCommand } from "../../../shell/commands/run-command";
 import { notify } from "../../../shell/dialogs/report";
 import { SessionButton } from "../../../shell/tree-row";
+import { describeDropped } from "../base-merge";
 import type { Context } from "./context";
 
 /** After Complete Merge the editor shows Source Control, which suggests a commit as the next step. */
 function offerLanding({ summaries, panels, workStates }: Context, directory: string): void {
-  const { conflicts, outgoing, checkout } = workStates.of(directory) ?? {};
+  const { conflicts, dropped, outgoing, checkout } = workStates.of(directory) ?? {};
   const here = summaries.list().filter((summary) => summary.directory === directory);
   const [summary] = here;
   if (!summary || !outgoing || conflicts?.length || checkout?.owner !== "git") return;
   // A session's panel has the same button.
   if (here.some(({ id, state }) => isLive(state) || panels.visible().includes(id))) return;
   const name = `“${oneLine(distinctTitle(summary), 50)}”`;
+  if (dropped?.length)
+    return notify("warning", `${describeDropped(dropped)} Correct that before ${name} lands.`, {
+      "Open Session": () => panels.open({ sessionId: summary.id }),
+    });
   notify("info", `The conflicts of ${name} are resolved. It can land without a commit from you.`, {
     "Land…": () => runCommand("agency.land", new SessionButton(summary.id)),
   });
