@@ -110,24 +110,28 @@ export async function land(work: Work, steps: LandingSteps): Promise<Landed> {
   throw blocked(`The base moved during each of ${mostRounds} checks. Land again when it is quiet.`);
 }
 
-/** Takes the base back to where it was. The work stays in its worktree, and can land again. */
+/**
+ * Takes the base back to where it was. The work stays in its worktree, and can land again. Resolves to the
+ * folder of the checkout that is on the base, if there is one.
+ */
 export async function undoLanding(
   git: Git,
   { base, before, commit, absorbed = [] }: NonNullable<WorkRecord["landing"]>,
-): Promise<void> {
+): Promise<string | undefined> {
   const hasMoved = () =>
     blocked(
       `${base} has moved since ${commit.slice(0, 7)} landed. Undo the later landings first, or revert that commit with Git.`,
     );
   const tip = await commitOf(git, `refs/heads/${base}`);
   // A second click, or another window, has waited for the first to finish.
-  if (tip === before) return;
+  if (tip === before) return undefined;
   if (tip !== commit) throw hasMoved();
   if ((await listCommits(git, "-1", commit, "--not", "--remotes")).length === 0)
     throw blocked(`${commit.slice(0, 7)} has been pushed. Revert it with Git instead.`);
   if (!(await moveBranch(git, base, { from: commit, to: before, back: true }))) throw hasMoved();
   const checkout = await checkoutOn(git, base);
   if (checkout) await onPaths(checkout, absorbed, "restore", `--source=${commit}`, "--worktree");
+  return checkout?.folder;
 }
 
 async function mergeCleanly(

@@ -109,8 +109,8 @@ export class Landings {
       }
       if (!landing || !landed) throw blocked("This session has no landing to undo.");
       const { repository, base, before } = landing;
-      await this.inTurn(repository, () => undoLanding(git(repository), landing));
-      const again = landing.applied && { applied: landing.applied };
+      const folder = await this.inTurn(repository, () => undoLanding(git(repository), landing));
+      const again = folder && folder === landing.applied?.checkout && { applied: landing.applied };
       await records.update(directory, { undone: landing.commit, landing: undefined, ...again });
       const also = again ? " It is still applied to your checkout: Undo takes it out." : "";
       return `${base} is back at ${before.slice(0, 7)}. The work is kept, and can land again.${also}`;

@@ -1,6 +1,7 @@
+import { oneLine, plural } from "../../base/format";
 import { blocked, Problem } from "../../base/problem";
 import { localBranchOf } from "../../platform/git/branches";
-import { listCommits } from "../../platform/git/commits";
+import { commitMessageOf, listCommits } from "../../platform/git/commits";
 import { treeOf } from "../../platform/git/merge-trees";
 import { workingFiles } from "../../platform/git/working-files";
 import type { Environment } from "../../platform/process/environment";
@@ -19,8 +20,7 @@ export interface PullRequestPlan {
   readonly base: string;
   /** The commits that the push would publish, as far as the last fetch knows. */
   readonly commits: number;
-  /** How many commits of the pull request are the local base's, and not this work's. */
-  readonly fromBase: number;
+  readonly warnings: readonly string[];
   readonly uncommitted: boolean;
   /** The commit and the files that the user is asked about. */
   readonly head: string;
@@ -59,25 +59,27 @@ export async function planPullRequest(work: Work, env: Environment): Promise<Pul
   const ahead = await listCommits(git, head, "--not", `--remotes=${remote}/${base}*`);
   if (!uncommitted && ahead.length === 0)
     throw blocked(`The worktree has no changes that ${base} lacks.`);
-  const fromBase =
-    local && local !== branch && !worktree.lostBase ? await countFromBase(work, ahead) : 0;
+  const hasLocalBase = local && local !== branch && !worktree.lostBase;
+  const warnings = hasLocalBase ? await warnOfOtherWork(work, ahead) : [];
   const unpushed = await listCommits(git, head, "--not", `--remotes=${remote}`);
   const commits = unpushed.length + Number(uncommitted);
-  return { gh, remote, branch, base, uncommitted, commits, fromBase, head, tree };
+  return { gh, remote, branch, base, uncommitted, commits, warnings, head, tree };
 }
 
-/** Counts the commits of `ahead` that the local base has. Throws if the base has lost one of them. */
-async function countFromBase(work: Work, ahead: readonly string[]): Promise<number> {
+/** `ahead` has the commits of the pull request. Those that came from the local base are not this work's. */
+async function warnOfOtherWork(work: Work, ahead: readonly string[]): Promise<string[]> {
   const { git, records, directory } = work;
   const { base, tip } = await baseBranchOf(work);
   const lost = await newestLostCommit(git, await records.read(directory), { base, tip }, "HEAD");
-  if (lost && ahead.includes(lost)) {
-    throw blocked(
-      `The work was built on ${lost.slice(0, 7)}, which ${base} no longer has, and a pull request would publish that commit. Land or apply the work, which leaves it out, or run "git rebase --autostash --onto ${base} ${lost.slice(0, 7)}" in the worktree.`,
-    );
-  }
   const own = new Set(await listCommits(git, "HEAD", "--not", tip));
-  return ahead.filter((commit) => !own.has(commit)).length;
+  const fromBase = ahead.filter((commit) => !own.has(commit)).length;
+  const short = lost && ahead.includes(lost) && lost.slice(0, 7);
+  return [
+    short &&
+      `The pull request will have work that was taken off ${base}, such as an undone landing: “${oneLine(await commitMessageOf(git, lost), 60)}”. To leave that out, first run "git rebase --autostash --onto ${base} ${short}" in the worktree.`,
+    fromBase > 0 &&
+      `The pull request will have ${plural(fromBase, "commit")} of ${base} that you have not pushed. To leave that out, push ${base} first.`,
+  ].flatMap((warning) => warning || []);
 }
 
 /** Commits, pushes and opens the pull request. Resolves to its address. */

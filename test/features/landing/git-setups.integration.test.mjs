@@ -74,6 +74,7 @@ test("a staged conflict that keeps neither side is refused once, and other resol
     blockedBy(/in half.txt, new.txt, untouched.txt has neither side/),
   );
   expect(await p.subjects()).toEqual(["Theirs", "More", "Begin"]);
+  await p.workStates.read(work.directory);
   await p.says(work.id, "a conflict lost both sides", "not checked");
   expect(await work.land()).toMatchObject(done);
 });

@@ -453,6 +453,12 @@ describe("other ways to deliver", () => {
     await p.says(work.id, "applied", "checks pass");
     await p.landings.undo(work.id);
     expect([await p.subjects(), await p.git("status", "--porcelain")]).toEqual([["Begin"], ""]);
+
+    await p.sessionWork.apply(work.id);
+    await work.land();
+    await p.git("switch", "--create", "elsewhere");
+    expect(await p.landings.undo(work.id)).not.toContain("still applied");
+    await expect(p.landings.undo(work.id)).rejects.toThrow("no landing to undo");
   });
 
   test("a pull request pushes nothing until it can be opened, and gets as far as gh", async () => {
@@ -493,11 +499,12 @@ describe("other ways to deliver", () => {
     const next = await p.work("Next", { "d.txt": "" });
     const planNext = async () =>
       planPullRequest(await p.sessionWork.workOf(await p.sessionWork.restingRoot(next.id)), env);
-    expect(await planNext()).toMatchObject({ commits: 2, fromBase: 1 });
+    expect((await planNext()).warnings).toEqual([expect.stringContaining("1 commit of main")]);
     await p.landings.undo(first.id);
-    const { message } = await planNext().catch((error) => error);
-    await next.git(.../"git (rebase .*)"/.exec(message)[1].split(" "));
-    expect(await planNext()).toMatchObject({ commits: 1, fromBase: 0 });
+    const { warnings } = await planNext();
+    expect(warnings).toEqual([expect.stringMatching(/taken off main.*“First”/)]);
+    await next.git(.../"git (rebase .*)"/.exec(warnings[0])[1].split(" "));
+    expect(await planNext()).toMatchObject({ commits: 1, warnings: [] });
   });
 
   test("a folder's session is committed without the user's edits, also in the same file", async () => {

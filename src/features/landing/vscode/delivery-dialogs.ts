@@ -23,17 +23,17 @@ export async function proposeWork(context: Context, sessionId: string): Promise<
   refuseIfUnsaved([work.worktree.folder]);
   const env = await projectCommands.environment(work.directory);
   const plan = await withStatus("Pull Request", () => planPullRequest(work, env));
-  const { branch, remote, base, commits, fromBase, uncommitted } = plan;
+  const { branch, remote, base, commits, warnings, uncommitted } = plan;
   const message = await askMessage(context, sessionId, `Pull request into ${base}`);
   const detail = [
     uncommitted && "The worktree's changes are committed first.",
     `This publishes ${plural(commits, "commit")}.`,
-    fromBase > 0 &&
-      `The pull request will also have ${plural(fromBase, "commit")} that your ${base} has and ${remote}/${base} lacks. Push ${base} first to keep other work out of it.`,
     `The title is “${oneLine(message?.split("\n")[0] ?? "")}”.`,
   ];
   const question = `Push ${branch} to ${remote}, and open a pull request into ${base}?`;
-  if (!message || !(await confirm(question, joinPresent(detail, " "), ["Push and Open"])))
+  const text = [...warnings, joinPresent(detail, " ")].join("\n\n");
+  const button = warnings.length > 0 ? "Push Anyway" : "Push and Open";
+  if (!message || !(await confirm(question, text, [button])))
     return { status: "cancelled", sessionId };
   const address = await withStatus("Pull Request", () =>
     sessionWork.change(sessionId, (now) => openPullRequest(now, plan, message, env)),
