@@ -316,7 +316,7 @@ export class Changes {
     const { session, turns } = own;
     if (lacksSnapshots(turns)) {
       if (ownMetadata(session)?.identity && !existsSync(session.directory))
-        throw blocked("This work was archived or renamed. Its commits are still on its branch.");
+        throw blocked("This work was archived or renamed. Any commits are still on its branches.");
       await this.throwIfGitRefuses(session);
       throw noSnapshotsProblem(await this.emptyRepositoriesIn(session));
     }

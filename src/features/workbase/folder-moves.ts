@@ -143,7 +143,7 @@ export class FolderMoves {
       .filter((it) => isWithin(directory, it.directory));
     if (isRenamedBack || sessions.length === 0) return [];
     return [
-      `Earlier work was called ${key}. Its past sessions and their cost will show under this ${item.kind}, and Continue Work will go on in them. Unless that was the same work, choose another id.`,
+      `Earlier work was called ${key}. With that id, this ${item.kind} gets that work's past sessions and their cost, and Continue Work goes on in them.`,
     ];
   }
 

@@ -7,8 +7,10 @@ import { blocked, messageOf } from "../../base/problem";
 import type { AgencyCli } from "../../platform/agency/cli";
 import type { WorkItem } from "../../platform/agency/graph";
 import { findWorkbase, type Workbase } from "../../platform/agency/workbase";
+import { fetchBranch } from "../../platform/git/fetch-branch";
 import type { Git } from "../../platform/git/git";
 import { uncommittedPaths } from "../../platform/git/loose-work";
+import { isAncestor } from "../../platform/git/merge-trees";
 import type { Environment } from "../../platform/process/environment";
 import { onPath } from "../../platform/process/locate";
 import { run } from "../../platform/process/run";
@@ -102,12 +104,15 @@ export async function refuseUnlessProposable(
   if (!ok) throw refusal(`gh cannot read ${repository}. Check "gh auth status". ${errorText}`);
 }
 
-/** Whether a remote has the checkout's commit, as far as the last push or fetch knows. */
+/** Asks the remote, since Agency's own clones do not track its branches. */
 export async function isOnRemote(
   gitIn: (folder: string) => Git,
-  { folder }: Checkout,
+  { delivery }: Workbase,
+  { folder, branch }: Checkout,
 ): Promise<boolean> {
-  return (await gitIn(folder).tryRun("rev-list", "--count", "HEAD", "--not", "--remotes")) === "0";
+  const [git, remote] = [gitIn(folder), delivery?.remote ?? "origin"];
+  if (!(await fetchBranch(git, remote, branch))) return false;
+  return isAncestor(git, "HEAD", `refs/remotes/${remote}/${branch}`);
 }
 
 /** `owner/name`, from a URL or from `git@host:owner/name.git`. */

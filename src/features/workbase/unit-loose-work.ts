@@ -7,6 +7,7 @@ import { blocked, messageOf } from "../../base/problem";
 import type { WorkItem } from "../../platform/agency/graph";
 import type { Workbase } from "../../platform/agency/workbase";
 import { listCommits } from "../../platform/git/commits";
+import { fetchBranch } from "../../platform/git/fetch-branch";
 import type { Git } from "../../platform/git/git";
 import { hasWork } from "../../platform/git/has-work";
 import { countUnpushed, uncommittedPaths } from "../../platform/git/loose-work";
@@ -21,22 +22,29 @@ export function unitsIn(items: readonly WorkItem[], item: WorkItem): WorkItem[] 
 async function warnOfCommits(
   git: Git,
   { key, pullRequest }: WorkItem,
-  { branch, base }: NonNullable<WorkItem["checkout"]>,
+  { remote, branch, base }: Record<"remote" | "branch" | "base", string>,
   tips: readonly string[],
 ): Promise<string | false> {
-  const count = await countUnpushed(git, tips, base);
-  if (count === 0) return false;
-  const lead = `${key} has ${plural(count, "unpushed commit")}`;
-  if (pullRequest?.state !== "merged") return `${lead}.`;
-  const find = (...names: string[]) => listCommits(git, "--no-walk", "--ignore-missing", ...names);
-  const onRemotes = (name: string): string => `--glob=refs/remotes/*/${name}`;
-  if ((await find(onRemotes(branch))).length > 0)
-    return `${lead}, which its merged pull request lacks.`;
+  const sayUnpushed = async (end: string): Promise<string | false> => {
+    const count = await countUnpushed(git, tips, base);
+    return count > 0 && `${key} has ${plural(count, "unpushed commit")}${end}`;
+  };
+  const unpushed = await sayUnpushed(".");
+  if (!unpushed || pullRequest?.state !== "merged") return unpushed;
+  // In a clone that Agency has made, a pull request's push leaves no trace.
+  if (await fetchBranch(git, remote, branch))
+    return sayUnpushed(", which its merged pull request lacks.");
   // A merged branch is often squashed, and then deleted from the remote. Only its changes can be found.
-  const [tip] = await find(...tips);
-  for (const start of await find(onRemotes(base), base))
-    if (tip && (await hasWork(git, start, tip))) return false;
-  return `${key} may have work that its merged pull request lacks: ${base}, as last fetched, does not have all of ${branch}.`;
+  const isFetched = await fetchBranch(git, remote, base);
+  const find = (names: readonly string[]) =>
+    listCommits(git, "--no-walk", "--ignore-missing", ...names);
+  const [start = base] = await find([`refs/remotes/${remote}/${base}`]);
+  const found = await Promise.all((await find(tips)).map((tip) => hasWork(git, start, tip)));
+  if (found.every(Boolean)) return false;
+  const why = isFetched
+    ? `${remote}/${base} does not have all of its changes`
+    : `Git could not fetch ${base} from ${remote} to find out`;
+  return `${key} may have work that its merged pull request lacks: ${why}.`;
 }
 
 /**
@@ -45,7 +53,7 @@ async function warnOfCommits(
  */
 export async function warnOfLooseWork(
   gitIn: (folder: string) => Git,
-  { root }: Workbase,
+  { root, delivery }: Workbase,
   item: WorkItem,
   { deleting }: { deleting: boolean },
 ): Promise<string[]> {
@@ -59,7 +67,7 @@ export async function warnOfLooseWork(
   const tips = [`refs/heads/${branch}`, ...(present ? ["HEAD"] : [])];
   const found = await Promise.all([
     present ? uncommittedPaths(git) : [],
-    warnOfCommits(git, item, checkout, tips),
+    warnOfCommits(git, item, { ...checkout, remote: delivery?.remote ?? "origin" }, tips),
     present && deleting ? sortIgnored(git) : { copied: [], lost: [] },
   ]).catch(messageOf);
   if (typeof found === "string") return [`${key} may have work that is not pushed. ${found}`];

@@ -139,7 +139,8 @@ export class WorkbaseActions {
       };
     } catch (error) {
       const checkout = item?.checkout;
-      const isPushed = actionId === "pr" && checkout && (await isOnRemote(this.git, checkout));
+      const isPushed =
+        actionId === "pr" && checkout && (await isOnRemote(this.git, model.workbase, checkout));
       const stays = merge
         ? `The merge of ${merge.source} stays in ${merge.branch}.`
         : isPushed && `${checkout.branch} is on the remote all the same.`;

@@ -75,7 +75,14 @@ export function argumentsOf(action: Action, inputs: Readonly<Record<string, stri
 }
 
 const notices = z.optional(
-  z.array(z.object({ target: z.string(), message: z.string(), action: z.optional(z.string()) })),
+  z.array(
+    z.object({
+      kind: z.optional(z.string()),
+      target: z.string(),
+      message: z.string(),
+      action: z.optional(z.string()),
+    }),
+  ),
 );
 
 /** The parts of an action's result that are shown to the user. */
@@ -100,7 +107,9 @@ export function describeSync(
   const lines = [...unresolved, ...warnings, ...changes].map(({ target, message, action }) =>
     joinPresent([`${target.replace(/^[^:]*:/, "")}: ${message}`, action], ". "),
   );
-  const isWhole = lines.length === changes.length;
+  // Agency also warns of uncommitted files, which do not keep it from syncing.
+  const isWhole =
+    unresolved.length === 0 && warnings.every(({ kind }) => kind?.startsWith("dirty-"));
   const lead = !isWhole
     ? "is not fully synced:"
     : lines.length > 0

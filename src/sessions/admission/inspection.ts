@@ -71,7 +71,7 @@ async function check(
   const checkout = !assignment.makeOurs && ownMetadata(session)?.identity?.AGENCY_WRITABLE_CHECKOUT;
   if (checkout && !(backend.unsupported.files ?? (await canonicalDirectory(checkout)))) {
     throw blocked(
-      `The checkout ${checkout} no longer exists, so nothing was sent. Start the work again from the Workbase view, after reopening it if it is finished.`,
+      `The checkout ${checkout} no longer exists, so nothing was sent. In the Workbase view, reopen the task and start it again. If it was split, start its first phase.`,
     );
   }
   const now = await readChoice(backend, session);

@@ -33,7 +33,7 @@ export interface Form<Name extends string> {
 
 const back = Symbol("back");
 
-/** Asks the questions and calls `submit`. The drafts are cleared only if that succeeds. */
+/** Asks the questions and calls `submit`. The drafts are cleared only if that gives a result. */
 export async function askForm<Name extends string, T>(
   drafts: Drafts,
   { title, draftKey, questions }: Form<Name>,
@@ -68,7 +68,7 @@ export async function askForm<Name extends string, T>(
   });
   if (!isComplete) return undefined;
   const result = await submit(answers);
-  for (const name of names) drafts.save(draftKey(name), { text: "" });
+  if (result !== undefined) for (const name of names) drafts.save(draftKey(name), { text: "" });
   return result;
 }
 

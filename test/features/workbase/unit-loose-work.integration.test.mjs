@@ -18,19 +18,26 @@ test("a squashed pull request counts as delivered, and a commit that came after 
   const warnings = () => warnOfLooseWork(gitIn, { root: join(repos, "..") }, unit, {});
   const commit = (word) => sh(`echo ${word} > a.txt; git commit -qam ${word}`);
 
-  await sh("git checkout -qb task/api");
+  // As in a clone of Agency's, Git tracks none of the remote's branches.
+  const remote = join(box.home, "remote.git");
+  await sh(`git clone -q --bare . '${remote}'; git config remote.origin.url '${remote}'
+    git checkout -qb task/api`);
   await commit("two");
   await commit("three");
-  await sh(`git update-ref refs/remotes/origin/task/api HEAD
-    git update-ref refs/remotes/origin/main $(git commit-tree -p main -m Squash HEAD^{tree})`);
+  await sh(
+    "git push -q origin HEAD $(git commit-tree -p main -m Squash HEAD^{tree}):refs/heads/main",
+  );
   expect(await warnings()).toEqual([]);
   await commit("late");
   expect(await warnings()).toEqual([
     "api has 1 unpushed commit, which its merged pull request lacks.",
   ]);
 
-  await sh("git update-ref -d refs/remotes/origin/task/api");
-  expect(await warnings()).toEqual([expect.stringMatching(/may have work that its merged/)]);
-  await sh("git reset --hard HEAD~");
+  await sh("git push -q origin :task/api; git update-ref -d refs/remotes/origin/task/api");
+  const lacking = [expect.stringMatching(/may have work .* origin.main does not have all/)];
+  expect(await warnings()).toEqual(lacking);
+  await sh("git checkout -q --detach origin/main");
+  expect(await warnings()).toEqual(lacking);
+  await sh("git branch --force task/api task/api~");
   expect(await warnings()).toEqual([]);
 });

@@ -260,6 +260,10 @@ test("a pull request gets as far as the gh command, whose failure is passed on",
     `echo "$@" >>${log}\n[ "$2" = list ] && echo [] && exit\necho no host here >&2; exit 1`,
   );
   const { perform } = await open({ env: { PATH: `${gh}:${s.box.env.PATH}` } });
+  await git("fix-copy", "commit", "--allow-empty", "--message", "Not yet pushed");
+  await git("fix-copy", "config", "core.hooksPath", program("pre-push", "exit 1"));
+  await expect(perform("fix-copy", "pr")).rejects.toThrow(/^(?!.*on the remote).*push/s);
+  await git("fix-copy", "config", "--unset", "core.hooksPath");
   await expect(perform("fix-copy", "pr", { draft: true })).rejects.toThrow(
     /no host here.*fix-copy is on the remote/s,
   );
@@ -313,11 +317,14 @@ test("a task is created with a spec as its prose, synced, and archived once its 
     isWhole: false,
     message: expect.stringMatching(/^wrap is not fully synced:\n.*gh pr list/s),
   });
+  writeFileSync(join(base.checkout("wrap"), "paper.txt"), "Red");
+  const { warnings } = await perform("wrap", "sync");
+  const dirty = warnings.filter(({ message }) => message.includes("is dirty"));
+  expect(describeSync("wrap", { warnings: dirty }).message).toMatch(/^wrap is synced:\n/);
   await perform("wrap", "drop");
   await expect(perform("wrap", "archive")).rejects.toThrow(/still at work/);
   turn.release();
   await window.reaches(id, "done");
-  writeFileSync(join(base.checkout("wrap"), "paper.txt"), "Red");
   await expect(preview("wrap", "archive")).rejects.toThrow(/uncommitted file: paper.txt/);
   s.box.folder(".config/git", { ignore: "paper.txt\n*.bin\n" });
   writeFileSync(join(base.checkout("wrap"), "huge.bin"), Buffer.alloc(21 * 2 ** 20));

@@ -6,10 +6,12 @@ import type { WorkItem } from "../../../platform/agency/graph";
 import { itemLocationOf } from "../../../platform/agency/workbase";
 import { cancelled, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
+import { runCommand } from "../../../shell/commands/run-command";
 import { confirm, notify, report, withStatus } from "../../../shell/dialogs/report";
 import { askText } from "../../../shell/dialogs/text-box";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
 import type { Shell } from "../../../shell/shell";
+import { SessionButton } from "../../../shell/tree-row";
 import { confirmNewWarnings } from "../new-warnings";
 import type { WorkbaseServices } from "../services";
 import { unitsIn } from "../unit-loose-work";
@@ -101,8 +103,10 @@ export async function performAction(
   const heading = `${title}: ${item.key}`;
   const preview = () => withStatus(heading, () => workbaseActions.preview(model, item, actionId));
   const loose = await preview();
-  const busy =
+  const sayIfBusy = () =>
     workbaseActions.atWork(model, item).length > 0 && "A session is still at work in it.";
+  const busy = sayIfBusy();
+  const isEnding = actionId === "drop" || actionId === "complete";
   const units = actionId === "archive" ? unitsIn(model.items, item) : [];
   const folders = units.map(({ directory }) => directory);
   refuseIfUnsaved(folders);
@@ -115,9 +119,8 @@ export async function performAction(
       .flatMap(({ id }) => sessionNotes.of(id)),
   );
   const question = ask?.(item, loose.length > 0, failed.length > 0);
-  const queued = () =>
-    actionId === "drop" || actionId === "complete" ? workbaseActions.queuedIn(model, item) : [];
-  const inQueue = queued().length > 0 && "It leaves the queue, and does not start.";
+  const queued = () => (isEnding ? workbaseActions.queuedIn(model, item) : []);
+  const inQueue = queued().length > 0 && "Its queued start will be cancelled.";
   const warnings = [busy, inQueue, unsent.warning];
   const detail = [...failed, loose.join("\n"), question && question.detail, ...warnings];
   const choice =
@@ -152,5 +155,13 @@ export async function performAction(
   const { url, backup } = outcome;
   const open = url && { Open: () => vscode.env.openExternal(vscode.Uri.parse(url)) };
   const copy = backup && { "Copy Path": () => vscode.env.clipboard.writeText(backup) };
-  return report({ status: "done", message: done?.(item, outcome) }, { ...open, ...copy });
+  // A queued session may have started while the dialog was open.
+  const running = isEnding ? workbaseActions.atWork(model, item) : [];
+  const stop = running.length > 0 && {
+    async Stop() {
+      for (const { id } of running) await runCommand("agency.stop", new SessionButton(id));
+    },
+  };
+  const message = joinPresent([done?.(item, outcome), isEnding && sayIfBusy()], " ");
+  return report({ status: "done", message }, { ...open, ...copy, ...stop });
 }

@@ -140,9 +140,10 @@ export async function renameItem(
       () => withStatus(title, () => folderMoves.previewRename(model, item, id)),
       (news) => confirm(`Rename ${item.key} to ${id}?`, news.join("\n\n"), [button]),
     );
-  const result = await askForm(drafts, form, async ({ id }) =>
-    id !== old && (await isStillWanted(id)) ? rename(id, removeCheckout) : cancelled,
-  );
+  const result = await askForm(drafts, form, async ({ id }) => {
+    if (id === old) return cancelled;
+    return (await isStillWanted(id)) ? rename(id, removeCheckout) : undefined;
+  });
   return result ?? cancelled;
 }
 
