@@ -157,6 +157,7 @@ export class FolderMoves {
     if (sessions.some(isInQueue)) {
       throw blocked(`${item.key} is queued to start. Take it out of the queue, then ${then}.`);
     }
+    await this.actions.refuseIfInUse(item, [item.directory]);
     for (const folder of folders()) {
       if (isWithin(moving, (await canonicalDirectory(folder)) ?? folder)) {
         throw blocked(

@@ -2,22 +2,23 @@ import { join } from "node:path";
 import type { SessionServices } from "../../sessions/services";
 import { ItemNotes } from "./item-notes";
 import { FolderMoves, type FolderMovesOptions } from "./folder-moves";
-import { WorkbaseActions } from "./workbase-actions";
+import { WorkbaseActions, type ActionsOptions } from "./workbase-actions";
 import { WorkbaseModels } from "./workbase-models";
 import { WorkbaseSetup, type SetupOptions } from "./workbase-setup";
 import { WorkbaseShaping } from "./workbase-shaping";
 
-type Options = Pick<SessionServices, "agency" | "summaries" | "git" | "dataFolder" | "places"> &
+type Options = Pick<SessionServices, "dataFolder" | "places"> &
+  ActionsOptions &
   SetupOptions &
   FolderMovesOptions;
 
 export type WorkbaseServices = ReturnType<typeof createWorkbaseServices>;
 
 export function createWorkbaseServices(options: Options) {
-  const { agency, summaries, git, dataFolder, places } = options;
+  const { agency, dataFolder, places } = options;
   const workbases = new WorkbaseModels(agency, places);
   const backups = join(dataFolder, "archived-files");
-  const workbaseActions = new WorkbaseActions(agency, summaries, git, backups);
+  const workbaseActions = new WorkbaseActions(options, backups);
   const folderMoves = new FolderMoves(options, workbaseActions);
   return {
     workbases,

@@ -25,24 +25,23 @@ async function warnOfCommits(
   { remote, branch, base }: Record<"remote" | "branch" | "base", string>,
   tips: readonly string[],
 ): Promise<string | false> {
-  const sayUnpushed = async (end: string): Promise<string | false> => {
+  if (pullRequest?.state !== "merged") {
     const count = await countUnpushed(git, tips, base);
-    return count > 0 && `${key} has ${plural(count, "unpushed commit")}${end}`;
-  };
-  const unpushed = await sayUnpushed(".");
-  if (!unpushed || pullRequest?.state !== "merged") return unpushed;
-  // In a clone that Agency has made, a pull request's push leaves no trace.
-  if (await fetchBranch(git, remote, branch))
-    return sayUnpushed(", which its merged pull request lacks.");
-  // A merged branch is often squashed, and then deleted from the remote. Only its changes can be found.
-  const isFetched = await fetchBranch(git, remote, base);
+    return count > 0 && `${key} has ${plural(count, "unpushed commit")}.`;
+  }
+  // A merged branch is often squashed, so only its changes can be found in the base.
   const find = (names: readonly string[]) =>
     listCommits(git, "--no-walk", "--ignore-missing", ...names);
-  const [start = base] = await find([`refs/remotes/${remote}/${base}`]);
-  const found = await Promise.all((await find(tips)).map((tip) => hasWork(git, start, tip)));
-  if (found.every(Boolean)) return false;
+  async function isInBase(): Promise<boolean> {
+    const [start = base] = await find([`refs/remotes/${remote}/${base}`]);
+    const found = (await find(tips)).map((tip) => hasWork(git, start, tip));
+    return (await Promise.all(found)).every(Boolean);
+  }
+  if (await isInBase()) return false;
+  const isFetched = await fetchBranch(git, remote, base);
+  if (isFetched && (await isInBase())) return false;
   const why = isFetched
-    ? `${remote}/${base} does not have all of its changes`
+    ? `${remote}/${base} does not have all the changes of ${branch}`
     : `Git could not fetch ${base} from ${remote} to find out`;
   return `${key} may have work that its merged pull request lacks: ${why}.`;
 }

@@ -11,8 +11,9 @@ import type { AgencyCli } from "../../platform/agency/cli";
 import type { WorkItem } from "../../platform/agency/graph";
 import type { Git } from "../../platform/git/git";
 import { canStop } from "../../sessions/cards/card";
+import { refuseIfInUse } from "../../sessions/folders-in-use";
+import type { SessionServices } from "../../sessions/services";
 import type { SessionSummary } from "../../sessions/session-summary";
-import type { SessionSummaries } from "../../sessions/summaries";
 import { backUpIgnored } from "./ignored-backups";
 import { idProblem, readTakenNames, type IdUse, type TakenNames } from "./ids";
 import { commitMerge, describeMerge, mergeBeforePush, type BaseMerge } from "./moved-base";
@@ -22,6 +23,11 @@ import { whyNot } from "./shape-rules";
 import { unitsIn, warnOfLooseWork } from "./unit-loose-work";
 import type { WorkbaseModel } from "./workbase-model";
 import { WorkbaseWriter, type NewTask } from "./workbase-writer";
+
+export type ActionsOptions = Pick<
+  SessionServices,
+  "agency" | "summaries" | "git" | "connection" | "store"
+>;
 
 export type WorkbaseAction = Exclude<ActionId, "work">;
 
@@ -59,13 +65,17 @@ export class WorkbaseActions {
   /** By unit's folder: the merge that its latest preview of a push told of. No other is made. */
   private readonly merges = new Map<string, BaseMerge>();
 
+  private readonly cli: AgencyCli;
+  private readonly git: (folder: string) => Git;
+
   constructor(
-    private readonly cli: AgencyCli,
-    private readonly summaries: SessionSummaries,
-    private readonly git: (folder: string) => Git,
+    private readonly services: ActionsOptions,
     /** Where the ignored files of archived units are kept. */
     private readonly backups: string,
-  ) {}
+  ) {
+    this.cli = services.agency;
+    this.git = services.git;
+  }
 
   /** The action, if it can be taken now. Otherwise throws the reason. */
   async check(
@@ -83,7 +93,17 @@ export class WorkbaseActions {
     if (item && actionId === "archive" && this.queuedIn(model, item).length > 0) {
       throw blocked(`${item.key} is queued to start. Take it out of the queue, then archive.`);
     }
+    if (item && actionId === "archive") await this.refuseIfInUse(item, foldersOf(model, item));
     return action;
+  }
+
+  /** If OpenCode is not running anywhere, nothing is in use. Starting OpenCode 1 resumes no work. */
+  async refuseIfInUse({ key }: WorkItem, folders: readonly string[]): Promise<void> {
+    const { connection, store } = this.services;
+    let backend = await connection.connectIfRunning().catch(() => undefined);
+    if (store.health.state === "stopped" && store.health.perWindow)
+      backend = await connection.connectOrStart();
+    if (backend) await refuseIfInUse(backend, folders, key);
   }
 
   /**
@@ -190,10 +210,10 @@ export class WorkbaseActions {
   }
 
   private sessionsIn(model: WorkbaseModel, item: WorkItem): SessionSummary[] {
-    const members = model.items.filter(({ id, parentId }) => [id, parentId].includes(item.id));
-    return this.summaries
+    const folders = foldersOf(model, item);
+    return this.services.summaries
       .all()
-      .filter((summary) => members.some(({ directory }) => isWithin(directory, summary.directory)));
+      .filter(({ directory }) => folders.some((folder) => isWithin(folder, directory)));
   }
 
   private async previewPush(model: WorkbaseModel, item: WorkItem): Promise<string[]> {
@@ -222,4 +242,11 @@ export class WorkbaseActions {
 
 function operation(actionId: WorkbaseAction, item: WorkItem | undefined): string {
   return `${verbs[actionId]} ${item?.key ?? "the workbase"}`;
+}
+
+/** The folders of the item and of its members. */
+function foldersOf({ items }: WorkbaseModel, item: WorkItem): string[] {
+  return items.flatMap(({ id, parentId, directory }) =>
+    id === item.id || parentId === item.id ? directory : [],
+  );
 }

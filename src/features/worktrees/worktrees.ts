@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Emitter } from "../../base/emitter";
 import type { DecodeFile } from "../../base/files/decode-file";
-import { canonicalDirectory, isWithin } from "../../base/files/paths";
-import { oneLine, slugOf } from "../../base/format";
+import { canonicalDirectory } from "../../base/files/paths";
+import { slugOf } from "../../base/format";
 import { blocked, Problem } from "../../base/problem";
 import { findWorkbase, itemLocationOf } from "../../platform/agency/workbase";
 import type { Git } from "../../platform/git/git";
@@ -16,7 +16,7 @@ import {
 } from "../../platform/git/add-worktree";
 import { repositoryRoot, worktreeAt, type Worktree } from "../../platform/git/worktrees";
 import type { OpenCodeConnection } from "../../platform/opencode/data/backend";
-import { unlessMissing } from "../../platform/opencode/data/service-error";
+import { refuseIfInUse } from "../../sessions/folders-in-use";
 import type { WorktreeSetup } from "./setup";
 
 /** `start` is the commit at which the branch is made. */
@@ -117,19 +117,6 @@ export class Worktrees {
 
   async refuseIfInUse(folder: string): Promise<void> {
     this.setup.refuseIfRunningIn(folder);
-    const backend = this.connection.requireBackend();
-    for (const id of await backend.running()) {
-      const session = await unlessMissing(backend.session(id));
-      if (session && isWithin(folder, session.directory)) {
-        throw blocked("A session is still at work in that worktree. Stop it first.");
-      }
-    }
-    for (const directory of await backend.loadedDirectories()) {
-      const [shell] = isWithin(folder, directory) ? await backend.shells(directory) : [];
-      if (shell)
-        throw blocked(
-          `"${oneLine(shell.command, 60)}" is still running in that worktree. Stop its session first.`,
-        );
-    }
+    await refuseIfInUse(this.connection.requireBackend(), [folder], "that worktree");
   }
 }

@@ -104,7 +104,9 @@ export function describeSync(
   name: string,
   { changes = [], unresolved = [], warnings = [] }: ActionOutcome,
 ): { message: string; isWhole: boolean } {
-  const lines = [...unresolved, ...warnings, ...changes].map(({ target, message, action }) =>
+  // Agency words what it has done as orders, such as "Materialize missing checkouts".
+  const made = changes.map((change) => ({ ...change, message: `Done: ${change.message}` }));
+  const lines = [...unresolved, ...warnings, ...made].map(({ target, message, action }) =>
     joinPresent([`${target.replace(/^[^:]*:/, "")}: ${message}`, action], ". "),
   );
   // Agency also warns of uncommitted files, which do not keep it from syncing.

@@ -59,7 +59,8 @@ export class LocalSource implements Source {
       };
     }
     const inspected = await installation.inspect();
-    return "path" in inspected ? { state: "stopped" } : inspected;
+    if (!("path" in inspected)) return inspected;
+    return { state: "stopped", ...(generationOf(inspected.version) === 1 && { perWindow: true }) };
   }
 
   async start(): Promise<void> {

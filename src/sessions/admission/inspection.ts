@@ -64,7 +64,7 @@ async function check(
   // OpenCode still answers for a deleted directory that it had loaded.
   if (!offer || !(backend.unsupported.files ?? (await canonicalDirectory(session.directory)))) {
     throw new Problem(
-      `The session's folder ${session.directory} no longer exists. Put it back, or start new work.`,
+      `The session's folder ${session.directory} no longer exists. ${ownMetadata(session)?.identity ? 'If its work was archived, run "Restore from Archive". If it was renamed, start it again.' : "Put it back, or start new work."}`,
     );
   }
   // A launch has just made the checkout. Archiving deletes it, and a split moves it.

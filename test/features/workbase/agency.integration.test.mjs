@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
 import { tools } from "../../../scripts/tools/index.mjs";
@@ -11,7 +11,7 @@ import { mentionScopeOf } from "../../../src/features/context/mention-scope";
 import { ageLocks, interruptionsIn, startDoomed } from "../../support/kill.mjs";
 import { held } from "../../support/service.mjs";
 import { addTasks } from "../../support/workbase.mjs";
-import { sharedService } from "../../support/window.mjs";
+import { openWindow, ownSandbox, sharedService } from "../../support/window.mjs";
 
 const s = sharedService();
 let base;
@@ -245,4 +245,24 @@ test("a window that dies while it starts a unit holds it up only until its lock 
   const id = await window.start(text, { ...composer, continue: resumes });
   expect(await rootsOf(launch.target)).toMatchObject([{ id }]);
   await expect.poll(() => s.truth.prompts(id)).toEqual([expect.stringMatching(/My words$/)]);
+});
+
+test("on OpenCode 1, a window with no server does not archive a task under another window's session", async () => {
+  const box = await ownSandbox({ version: "1.19.5" });
+  const { root } = await createWorkbase(box);
+  const first = await openWindow(box, { folder: root });
+  const turn = held();
+  onTestFinished(turn.release);
+  box.model.script("task/fix-copy. Start", turn);
+  const id = await first.start(undefined, { target: "tasks/fix-copy" });
+  await first.reaches(id, "running");
+
+  const second = await first.another();
+  const model = await (await second.workbases.at(root)).current();
+  const perform = (action) =>
+    second.workbaseActions.perform(model, model.itemAt("tasks/fix-copy"), action);
+  await perform("drop");
+  expect(second.store.health.state).toBe("stopped");
+  await expect(perform("archive")).rejects.toThrow("still at work in fix-copy, in another window");
+  expect(existsSync(join(root, "tasks/fix-copy"))).toBe(true);
 });

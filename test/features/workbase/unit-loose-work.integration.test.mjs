@@ -29,12 +29,9 @@ test("a squashed pull request counts as delivered, and a commit that came after 
   );
   expect(await warnings()).toEqual([]);
   await commit("late");
-  expect(await warnings()).toEqual([
-    "api has 1 unpushed commit, which its merged pull request lacks.",
-  ]);
-
-  await sh("git push -q origin :task/api; git update-ref -d refs/remotes/origin/task/api");
   const lacking = [expect.stringMatching(/may have work .* origin.main does not have all/)];
+  expect(await warnings()).toEqual(lacking);
+  await sh("git push -q origin HEAD");
   expect(await warnings()).toEqual(lacking);
   await sh("git checkout -q --detach origin/main");
   expect(await warnings()).toEqual(lacking);

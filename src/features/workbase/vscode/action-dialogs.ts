@@ -140,7 +140,8 @@ export async function performAction(
   if (actionId === "archive" && !(await confirmNewWarnings(loose, preview, askAgain)))
     return cancelled;
   // Asked once only, since an agent at work keeps changing the list.
-  const late = actionId === "complete" && loose.length === 0 ? await preview() : [];
+  const now = actionId === "complete" ? await preview() : [];
+  const late = now.filter((warning) => !loose.includes(warning));
   if (late.length > 0 && !(await askAgain(late))) return cancelled;
 
   const options = { inputs: { summary }, draft: choice === asDraft };
