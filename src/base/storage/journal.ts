@@ -105,6 +105,12 @@ export class Journal<Facts extends object> {
     );
   }
 
+  /** The operations of every window, whether they are under way or were interrupted. */
+  async unfinished(): Promise<Facts[]> {
+    const reads = (await entriesIn(this.folder)).map((id) => this.read(join(this.folder, id)));
+    return (await Promise.all(reads)).flatMap((entry) => (entry ? [entry.facts] : []));
+  }
+
   private concernsWindow({ began, folders }: { began: number; folders: string[] }): boolean {
     const mine = this.windowFolders();
     return (

@@ -1,5 +1,6 @@
 // Chooses the notes that say where a session's work stands, for its row and its panel.
 import { Emitter } from "../../base/emitter";
+import { isWithin } from "../../base/files/paths";
 import { joinPresent, oneLine } from "../../base/format";
 import { nameSome } from "../../base/list-names";
 import { distinctTitle } from "../../sessions/candidates";
@@ -27,7 +28,7 @@ import type { WorkStates } from "./work-states";
 interface Options
   extends
     Pick<SessionServices, "store" | "summaries" | "goneWorktrees">,
-    Pick<WorktreeServices, "projectCommands" | "worktreeSetup"> {
+    Pick<WorktreeServices, "projectCommands" | "worktreeSetup" | "removals"> {
   readonly states: WorkStates;
   readonly activities: Activities;
   readonly collisions: Collisions;
@@ -66,6 +67,10 @@ export class LandingNotes {
       (run, lines) => lines.length === 0 && announceIn(run.directory),
     );
     goneWorktrees.onChange(announceIn);
+    options.removals.onDidChangeIncomplete((folder) => {
+      for (const [directory] of states.entries())
+        if (isWithin(folder, directory)) announceIn(directory);
+    });
     collisions.onChange((sessionId) => this.announce(sessionId));
   }
 
@@ -76,6 +81,7 @@ export class LandingNotes {
     const state = summary && states.of(summary.directory);
     // Until it is read again, the state of a worktree that has just gone is about files that are not there.
     if (!state || (state.tree && goneWorktrees.known(summary.directory))) return [];
+    if (this.options.removals.isIncomplete(summary.directory)) return [];
     // An ordinary folder's check is news only to the session that asked for it.
     const isOwn = state.checkout !== undefined || state.record.checkedFor === sessionId;
     const elsewhere = state.isLanding

@@ -36,7 +36,7 @@ type Options = Pick<
   | "addRefresher"
   | "onError"
 > &
-  Pick<WorktreeServices, "worktrees" | "projectCommands" | "worktreeSetup"> &
+  Pick<WorktreeServices, "worktrees" | "projectCommands" | "worktreeSetup" | "removals"> &
   Pick<ReviewServices, "changes" | "diffStats">;
 
 export type LandingServices = ReturnType<typeof createLandingServices>;

@@ -19,7 +19,7 @@ import type { WorkStates } from "./work-states";
 interface Options
   extends
     Pick<SessionServices, "summaries" | "sessionActions" | "drafts" | "git" | "store">,
-    Pick<WorktreeServices, "worktreeSetup">,
+    Pick<WorktreeServices, "worktreeSetup" | "removals">,
     Pick<ReviewServices, "changes"> {
   readonly records: WorkRecords;
   readonly states: WorkStates;
@@ -65,10 +65,11 @@ export class SessionWork {
     return session;
   }
 
-  async workOf({ directory }: Session): Promise<Work> {
+  async workOf({ id, directory }: Session): Promise<Work> {
     const { changes, git, records } = this.options;
     if (!existsSync(directory))
       throw blocked('Its worktree has been removed. Run "Restore Worktree" first.');
+    await this.options.removals.refuseIfIncomplete({ id, directory });
     const checkout = await changes.checkoutAt(directory);
     this.options.worktreeSetup.refuseIfRunningIn(directory);
     if (checkout?.owner === "git")

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { Emitter } from "../../base/emitter";
+import { isWithin } from "../../base/files/paths";
 import { joinPresent } from "../../base/format";
 import { messageOf, Problem } from "../../base/problem";
 import { SingleFlight } from "../../base/single-flight";
@@ -39,7 +41,7 @@ type Entry = z.infer<typeof entrySchema>;
 
 type Options = Pick<
   SessionServices,
-  "git" | "goneWorktrees" | "decodeFile" | "dataFolder" | "folders"
+  "git" | "admission" | "addRefresher" | "goneWorktrees" | "decodeFile" | "dataFolder" | "folders"
 > & {
   readonly worktrees: Worktrees;
   readonly worktreeSetup: WorktreeSetup;
@@ -54,6 +56,12 @@ export interface RestoreOptions {
   readonly onWarning?: (isSetUp: boolean) => void;
 }
 
+const mayLackFiles = ({ action, deleting, folder }: Entry): boolean =>
+  (action === "Restore" || deleting === true) && isCheckout(folder);
+
+export const incompleteText =
+  "Files may be missing from the worktree, because its removal or restoring has not finished.";
+
 /** Removes, discards and restores worktrees. Each resolves to a message that says where the work is. */
 export class Removals {
   private readonly journal: Journal<Entry>;
@@ -62,10 +70,31 @@ export class Removals {
   /** A second click joins the first. */
   private readonly underWay = new SingleFlight<string>();
 
+  /** The worktrees that those operations have left incomplete. */
+  private readonly incomplete = new Set<string>();
+  private readonly changed = new Emitter<[folder: string]>();
+
+  readonly onDidChangeIncomplete = this.changed.event;
+
   constructor(private readonly options: Options) {
     const { dataFolder, folders, worktrees, goneWorktrees } = options;
     this.journal = new Journal(join(dataFolder, removalJournal), entrySchema, folders);
     worktrees.onChange(() => void goneWorktrees.recheck());
+    options.admission.addGuard((session) => this.refuseIfIncomplete(session));
+    options.addRefresher(() => this.forgetMended());
+  }
+
+  /** As `recover` has found it. */
+  isIncomplete(directory: string): boolean {
+    return [...this.incomplete].some((folder) => isWithin(folder, directory));
+  }
+
+  /** Files that are missing would pass for the work's deletions. */
+  async refuseIfIncomplete({ id, directory }: { id: string; directory: string }): Promise<void> {
+    const entries = await this.journal.unfinished();
+    if (!entries.some((it) => isWithin(it.folder, directory) && mayLackFiles(it))) return;
+    const options = { blocked: true, remedy: "restore-worktree", sessionId: id } as const;
+    throw new Problem(`${incompleteText} Restore it first.`, options);
   }
 
   uncommittedWork({ folder }: Worktree): ReturnType<typeof uncommittedWork> {
@@ -121,7 +150,13 @@ export class Removals {
       if (this.reported.has(id)) return;
       this.reported.add(id);
       const lead = `The window closed during ${action} Worktree.`;
-      const mend = () => orphan.settle(() => this.mend(facts));
+      const settle = (job: () => Promise<string | undefined>) =>
+        orphan.settle(job).finally(() => this.forgetMended());
+      const mend = () => settle(() => this.mend(facts));
+      if (mayLackFiles(facts)) {
+        this.incomplete.add(folder);
+        this.changed.fire(folder);
+      }
       const stillExists = isCheckout(folder);
       const aside = kept !== undefined && existsSync(kept);
       if (stillExists && action === "Restore") {
@@ -138,7 +173,7 @@ export class Removals {
         message: `${lead} ${folder} is still there, but ${lack}.`,
         buttons: {
           "Put Files Back": mend,
-          "Leave Them": () => orphan.settle(() => Promise.resolve(undefined)),
+          "Leave Them": () => settle(() => Promise.resolve(undefined)),
         },
       });
     });
@@ -200,7 +235,15 @@ export class Removals {
       message = await orphan.settle(() => this.mend(orphan.facts, options));
     };
     await this.journal.orphans(settle, (entry) => entry.folder === folder);
+    await this.forgetMended();
     return message;
+  }
+
+  private async forgetMended(): Promise<void> {
+    if (this.incomplete.size === 0) return;
+    const open = (await this.journal.unfinished()).map(({ folder }) => folder);
+    for (const folder of this.incomplete)
+      if (!open.includes(folder) && this.incomplete.delete(folder)) this.changed.fire(folder);
   }
 
   /** Ends an interrupted operation: a worktree that is still there is made whole. */

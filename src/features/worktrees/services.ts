@@ -8,6 +8,8 @@ import { Worktrees } from "./worktrees";
 type Options = Pick<
   SessionServices,
   | "store"
+  | "admission"
+  | "addRefresher"
   | "git"
   | "connection"
   | "scope"

@@ -179,7 +179,19 @@ test("a kill during Discard or Restore loses nothing", async () => {
     return (await interruptionsIn(w))[0];
   }
 
+  const { sessionId: id } = await w.launch({ directory, promptless: true });
+  const notes = goneNotes(w);
+  async function expectHeldUp() {
+    const refusal = { status: "blocked", message: expect.stringMatching(/may be missing/) };
+    expect(await w.landings.land({ sessionId: id, message: "Nothing" })).toMatchObject(refusal);
+    expect(
+      await w.sessionActions.send({ sessionId: id, text: "Go", origin: "command" }),
+    ).toMatchObject(refusal);
+    expect([notes.of(id), w.landingNotes.of(id)]).toMatchObject([[{ brief: "files missing" }], []]);
+  }
+
   const halfDeleted = await kill("discard", "worktree remove", `cd ${directory}; rm a.txt ./-odd*`);
+  await expectHeldUp();
   await halfDeleted.buttons["Put Files Back"]();
   expect(await stateOf(directory)).toBe(before);
 
@@ -187,8 +199,15 @@ test("a kill during Discard or Restore loses nothing", async () => {
   expect(unlinked.message).toMatch(/during Discard Worktree. .* refs\/agency\/discarded\/work\./);
 
   const empty = await kill("restore", "worktree add", '$git "$@"');
+  await expectHeldUp();
   expect(await empty.buttons["Finish Restoring"]()).toMatch(/is back/);
-  expect(await stateOf(directory)).toBe(before);
+  expect([await stateOf(directory), notes.of(id)]).toEqual([before, []]);
+
+  await w.act("discard");
+  const indexed = await kill("restore", "worktree add", '$git "$@"');
+  await sh(directory, "git read-tree --empty");
+  await indexed.buttons["Finish Restoring"]();
+  expect(read(directory, "a.txt")).toBe("disk\n");
 });
 
 const agent = { ".opencode/agents/mine.md": "---\nmode: primary\n---\nYou are mine." };

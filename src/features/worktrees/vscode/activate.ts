@@ -11,7 +11,7 @@ import { logSetups } from "./setup-output";
 
 export function activate(shell: Shell, services: SessionServices) {
   const own = createWorktreeServices(services);
-  shell.sessionNotes.addSource(goneNotes(services));
+  shell.sessionNotes.addSource(goneNotes({ ...services, ...own }));
   const runTerminals = new RunTerminals(services.git);
   shell.deletionGuards.add(({ folders = [] }) => runTerminals.guard(folders));
   const context = { ...services, ...shell, ...own, runTerminals };

@@ -209,8 +209,10 @@ export const removalCommands = [
     description: "Brings back a worktree that was discarded or removed.",
     palette: "agency.hasSessions",
     menus: [onSessionRow("restorable", "1_act@0")],
-    filter: ({ directory }, { goneWorktrees }) =>
-      Boolean(goneWorktrees.known(directory)) || !existsSync(directory),
+    filter: ({ directory }, { goneWorktrees, removals }) =>
+      Boolean(goneWorktrees.known(directory)) ||
+      removals.isIncomplete(directory) ||
+      !existsSync(directory),
     run: restore,
   }),
 ];
