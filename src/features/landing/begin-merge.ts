@@ -3,7 +3,7 @@ import { unmergedIn, type Conflict } from "../../platform/git/conflicts";
 import type { Git } from "../../platform/git/git";
 import { requireMerging } from "../../platform/git/merge-trees";
 import { workingFiles } from "../../platform/git/working-files";
-import { mergeWithBase, unresolvedIn, withMarkers } from "./base-merge";
+import { droppedIn, mergeWithBase, unresolvedIn, withMarkers } from "./base-merge";
 import { baseBranchOf, commitWork, prepareUpdate, refuseIfUnfinished, type Work } from "./work";
 import { mergeHeadOf } from "../../platform/git/starting-point";
 
@@ -39,6 +39,10 @@ export async function beginMerge(work: Work, message: string): Promise<OpenMerge
   await refuseIfUnfinished(work);
   const made = await commitWork(work, await workingFiles(git), message);
   if (made) await records.addOwnCommit(directory, made);
+  // What an earlier merge has lost stays flagged.
+  const { conflicts: earlier = [], told } = record.merged ?? {};
+  const lost = record.merged && (await droppedIn(git, record.merged, "HEAD"));
+  const dropped = earlier.filter(({ path }) => lost?.has(path));
   const { against, tree } = await mergeWithBase(git, record, { base, tip }, "HEAD");
   await prepareUpdate(work, "HEAD", tree);
   const options = ["--no-commit", "--no-ff", "--no-autostash", "--no-overwrite-ignore"];
@@ -47,8 +51,9 @@ export async function beginMerge(work: Work, message: string): Promise<OpenMerge
     throw new Problem(`Git could not merge ${base} into the worktree: ${errorText}`);
   files = await unresolvedIn(git);
   const conflicts = await twoSidedIn(git);
+  const isNew = ({ path }: Conflict): boolean => conflicts.some((it) => it.path === path);
   await records.update(directory, {
-    merged: { against, conflicts },
+    merged: { against, conflicts: [...conflicts, ...dropped.filter((it) => !isNew(it))], told },
     conflicted: await withMarkers(git, files),
     inMergeView: undefined,
   });

@@ -1,7 +1,10 @@
 import { oneLine, plural } from "../../base/format";
+import { nameSome } from "../../base/list-names";
 import { blocked, Problem } from "../../base/problem";
 import { localBranchOf } from "../../platform/git/branches";
 import { commitMessageOf, listCommits } from "../../platform/git/commits";
+import type { Git } from "../../platform/git/git";
+import { uncommittedPaths } from "../../platform/git/loose-work";
 import { treeOf } from "../../platform/git/merge-trees";
 import { workingFiles } from "../../platform/git/working-files";
 import type { Environment } from "../../platform/process/environment";
@@ -56,19 +59,24 @@ export async function planPullRequest(work: Work, env: Environment): Promise<Pul
 
   const { head, tree } = await workingFiles(git);
   const uncommitted = tree !== (await treeOf(git, head));
-  const ahead = await listCommits(git, head, "--not", `--remotes=${remote}/${base}*`);
+  const ahead = await commitsOf(git, remote, base);
   if (!uncommitted && ahead.length === 0)
     throw blocked(`The worktree has no changes that ${base} lacks.`);
-  const hasLocalBase = local && local !== branch && !worktree.lostBase;
-  const warnings = hasLocalBase ? await warnOfOtherWork(work, ahead) : [];
+  const warnings = await warnOfOtherWork(work, ahead);
   const unpushed = await listCommits(git, head, "--not", `--remotes=${remote}`);
   const commits = unpushed.length + Number(uncommitted);
   return { gh, remote, branch, base, uncommitted, commits, warnings, head, tree };
 }
 
+function commitsOf(git: Git, remote: string, base: string): Promise<string[]> {
+  return listCommits(git, "HEAD", "--not", `--remotes=${remote}/${base}*`);
+}
+
 /** `ahead` has the commits of the pull request. Those that came from the local base are not this work's. */
 async function warnOfOtherWork(work: Work, ahead: readonly string[]): Promise<string[]> {
-  const { git, records, directory } = work;
+  const { git, records, directory, worktree } = work;
+  const local = await localBranchOf(git, worktree.base);
+  if (!local || local === worktree.branch || worktree.lostBase) return [];
   const { base, tip } = await baseBranchOf(work);
   const lost = await newestLostCommit(git, await records.read(directory), { base, tip }, "HEAD");
   const own = new Set(await listCommits(git, "HEAD", "--not", tip));
@@ -85,7 +93,7 @@ async function warnOfOtherWork(work: Work, ahead: readonly string[]): Promise<st
 /** Commits, pushes and opens the pull request. Resolves to its address. */
 export async function openPullRequest(
   work: Work,
-  { gh, remote, branch, base, head, tree }: PullRequestPlan,
+  { gh, remote, branch, base, head, tree, warnings }: PullRequestPlan,
   message: string,
   env: Environment,
 ): Promise<string> {
@@ -94,7 +102,15 @@ export async function openPullRequest(
   const files = await workingFiles(git);
   if (files.head !== head || files.tree !== tree)
     throw blocked("The work changed meanwhile, so nothing was pushed. Look at it, and try again.");
-  await commitWork(work, files, message);
+  const now = await warnOfOtherWork(work, await commitsOf(git, remote, base));
+  if (now.some((warning) => !warnings.includes(warning)))
+    throw blocked(`${base} changed meanwhile, so nothing was pushed. Try again.`);
+  const left = (await commitWork(work, files, message)) ? await uncommittedPaths(git) : [];
+  if (left.length > 0) {
+    throw blocked(
+      `Nothing was pushed. A commit hook, a submodule or an edit left changes that are in no commit: ${nameSome(left)}. Look at them, and try again.`,
+    );
+  }
   const push = [
     "push",
     "--set-upstream",

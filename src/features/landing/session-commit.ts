@@ -10,6 +10,7 @@ import { commitIndex } from "../../platform/git/commits";
 import type { Git } from "../../platform/git/git";
 import { listPaths } from "../../platform/git/list-paths";
 import { uncommittedPaths } from "../../platform/git/loose-work";
+import { pathsBetween } from "../../platform/git/merge-trees";
 import type { RecordedChange } from "../../platform/opencode/data/file-change";
 import { commitOf } from "../../platform/git/starting-point";
 
@@ -71,6 +72,28 @@ async function planFile(
     : { name, mixed: true };
 }
 
+/** The files that have changes on disk which the index lacks. */
+async function leftOutOf(git: Git): Promise<Set<string>> {
+  return new Set([
+    ...(await listPaths(git, "diff", "--name-only", "--no-renames")),
+    ...(await listPaths(git, "ls-files", "--others", "--exclude-standard")),
+  ]);
+}
+
+/** A hook that runs `git add` stages a whole file, with the edits that were to be left out. */
+async function takeBack(git: Git, commit: string, staged: readonly string[]): Promise<never> {
+  const parent = await commitOf(git, `${commit}^`);
+  await git.run(
+    "take back the commit",
+    "update-ref",
+    ...(parent ? ["HEAD", parent] : ["-d", "HEAD"]),
+    commit,
+  );
+  throw blocked(
+    `Nothing was committed. A commit hook staged ${nameSome(staged)}, with changes that are not this session's. Commit or stash those changes first.`,
+  );
+}
+
 /** Resolves to the commit. What the user has staged in other files stays staged. */
 export function commitFiles(
   git: Git,
@@ -89,7 +112,12 @@ export function commitFiles(
       const info = `${entry.slice(0, 6)},${blob.toString().trim()},${name}`;
       await own.run("add the files", "update-index", "--cacheinfo", info);
     }
+    const planned = await own.line("read the files", "write-tree");
+    const leftOut = await leftOutOf(own);
     const commit = await commitIndex(own, message);
+    const [touched, stillOut] = [await pathsBetween(git, planned, commit), await leftOutOf(own)];
+    const staged = touched.filter((name) => leftOut.has(name) && !stillOut.has(name));
+    if (staged.length > 0) await takeBack(git, commit, staged);
     await onPaths(
       git,
       files.map(({ name }) => name),

@@ -117,7 +117,8 @@ export async function readWorkState(
   // Merged with the base, the work cannot seem to conflict with other work over the base's own changes.
   const asLanded = conflicts.length > 0 ? commit : await carrierCommit(git, merged, [tip]);
   const paths = await pathsBetween(git, tip, merged);
-  const viewed = record.inMergeView && unresolved.length === 0 && record.merged;
+  const viewed =
+    (record.inMergeView ?? record.merged?.told) && unresolved.length === 0 && record.merged;
   const dropped = viewed ? [...(await droppedIn(git, viewed, commit)).keys()] : [];
   return { ...facts, conflicts, dropped, lost, outgoing: { commit: asLanded, paths } };
 }

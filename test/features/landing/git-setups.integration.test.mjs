@@ -76,6 +76,14 @@ test("a staged conflict that keeps neither side is refused once, and other resol
   expect(await p.subjects()).toEqual(["Theirs", "More", "Begin"]);
   await p.workStates.read(work.directory);
   await p.says(work.id, "a conflict lost both sides", "not checked");
+
+  writeFiles(work.directory, { "later.txt": "agent\n" });
+  await p.commit("Later", { "later.txt": "user\n" });
+  await p.sessionWork.beginMerge(work.id);
+  writeFiles(work.directory, { "later.txt": "both\n" });
+  await work.git("add", ".");
+  await p.workStates.read(work.directory);
+  expect(p.text(work.id)).toMatch(/in half.txt, new.txt, untouched.txt has neither side/);
   expect(await work.land()).toMatchObject(done);
 });
 

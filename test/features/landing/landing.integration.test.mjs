@@ -497,14 +497,20 @@ describe("other ways to deliver", () => {
     const first = await p.work("First", { "c.txt": "" });
     await first.land();
     const next = await p.work("Next", { "d.txt": "" });
-    const planNext = async () =>
-      planPullRequest(await p.sessionWork.workOf(await p.sessionWork.restingRoot(next.id)), env);
-    expect((await planNext()).warnings).toEqual([expect.stringContaining("1 commit of main")]);
+    const workOfNext = async () => p.sessionWork.workOf(await p.sessionWork.restingRoot(next.id));
+    const planNext = async () => planPullRequest(await workOfNext(), env);
+    const openNext = async (plan) => openPullRequest(await workOfNext(), plan, "Next", env);
+    const asked = await planNext();
+    expect(asked.warnings).toEqual([expect.stringContaining("1 commit of main")]);
     await p.landings.undo(first.id);
+    await expect(openNext(asked)).rejects.toThrow("main changed meanwhile");
     const { warnings } = await planNext();
     expect(warnings).toEqual([expect.stringMatching(/taken off main.*“First”/)]);
     await next.git(.../"git (rebase .*)"/.exec(warnings[0])[1].split(" "));
     expect(await planNext()).toMatchObject({ commits: 1, warnings: [] });
+    script(join(p.folder, ".git/hooks/pre-commit"), "echo formatted > d.txt");
+    await expect(openNext(await planNext())).rejects.toThrow(/in no commit: d.txt/);
+    expect(await p.git("ls-remote", "origin", "agency/next")).toBe("");
   });
 
   test("a folder's session is committed without the user's edits, also in the same file", async () => {
@@ -519,11 +525,22 @@ describe("other ways to deliver", () => {
     const span = await p.changes.wholeSpan(await p.sessionActions.load(id));
     const plan = async () =>
       planSessionCommit(git(p.folder), (await p.changes.recorded(span)).changes);
+    const [hook, before] = [join(p.folder, ".git/hooks/pre-commit"), await p.uncommitted()];
+    script(hook, "git add a.txt");
+    await expect(commitFiles(git(p.folder), await plan(), "All")).rejects.toThrow(
+      /hook staged a.txt/,
+    );
+    expect([await p.subjects(), await p.uncommitted()]).toEqual([["Begin"], before]);
+    // As lint-staged does, this formats only what is staged.
+    const format = "$(git show :a.txt | sed s/19/nineteen/ | git hash-object -w --stdin)";
+    script(hook, `git update-index --cacheinfo 100644,${format},a.txt`);
     await commitFiles(git(p.folder), await plan(), "The session's");
     expect(await p.git("show", "--format=", "--name-status")).toBe(
       "A\t[b].txt\nM\ta.txt\nD\tcheck.sh",
     );
-    expect(await p.git("show", "HEAD:a.txt")).toBe(edited(2, "agent").trimEnd());
+    expect(await p.git("show", "HEAD:a.txt")).toBe(
+      edited(2, "agent").replace("19", "nineteen").trimEnd(),
+    );
     expect(await p.git("status", "--porcelain")).toBe(" M a.txt\nM  mine.txt");
     await expect(plan()).rejects.toThrow(/no uncommitted changes/);
   });

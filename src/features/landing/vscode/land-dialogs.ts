@@ -9,7 +9,7 @@ import { runCommand } from "../../../shell/commands/run-command";
 import { sessionItem } from "../../../shell/commands/session-picker";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
 import { pickSeveral } from "../../../shell/dialogs/pick";
-import { notify, report, type Buttons } from "../../../shell/dialogs/report";
+import { notify, report, withStatus, type Buttons } from "../../../shell/dialogs/report";
 import { askText } from "../../../shell/dialogs/text-box";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
 import { SessionButton } from "../../../shell/tree-row";
@@ -127,7 +127,13 @@ function reportLanded(context: Context, landed: readonly Result[], byUser: boole
 }
 
 export async function pickSessionsToLand(context: Context): Promise<string[] | undefined> {
-  const ready = context.summaries
+  const { summaries, workStates } = context;
+  // After a reload, the worktrees are read one by one.
+  await withStatus("Land Several", async () => {
+    for (const { directory } of summaries.list())
+      if (!workStates.of(directory)) await workStates.read(directory);
+  });
+  const ready = summaries
     .list()
     .filter((summary) => hasFlag("landable")(summary, context))
     .sort((a, b) => a.created - b.created);

@@ -49,7 +49,10 @@ export async function addDependency(context: ShapeContext, selected: SelectedIte
   refuseIfUnsaved(parentDocuments(selected));
   await withStatus(title, () => context.workbaseShaping.addDependency(model, item, dependency));
   const started = item.status === "working" && "Its work has started already, and is not stopped.";
-  return done(`${item.key} depends on ${dependency}.`, started);
+  const queued =
+    context.workbaseActions.queuedIn(model, item).length > 0 &&
+    "It is queued. If its turn comes before that is done, it does not start until you choose Try Again.";
+  return done(`${item.key} depends on ${dependency}.`, started, queued);
 }
 
 export async function removeDependency(
