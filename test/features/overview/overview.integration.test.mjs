@@ -118,7 +118,11 @@ test("unfinished work lands with a warning, and work that has landed or is disca
   confirm.mockImplementationOnce(async () => {
     s.script("Break off again", { status: 400, message: "No." });
     const { ended } = w.summaries.get(fails.id);
-    await w.sessionActions.send({ sessionId: fails.id, text: "Break off again", origin: "command" });
+    await w.sessionActions.send({
+      sessionId: fails.id,
+      text: "Break off again",
+      origin: "command",
+    });
     await expect.poll(() => w.summaries.get(fails.id).ended).toBeGreaterThan(ended);
     await expect.poll(() => w.briefs(fails.id)).toEqual(["checks pass"]);
     return "Land";
