@@ -10,7 +10,7 @@ import { inViewTitle, onWorkbaseRow } from "../../../shell/commands/menus";
 import { runCommand } from "../../../shell/commands/run-command";
 import { noIcons } from "../../../shell/dialogs/escape-markup";
 import { pickOne } from "../../../shell/dialogs/pick";
-import { report, withStatus } from "../../../shell/dialogs/report";
+import { withStatus } from "../../../shell/dialogs/report";
 import { openWindow } from "../../../shell/editor/folders";
 import type { Shell } from "../../../shell/shell";
 import type { WorkbaseServices } from "../services";
