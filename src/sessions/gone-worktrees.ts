@@ -11,6 +11,11 @@ import {
 } from "../platform/git/gone-worktrees";
 import type { OpenCodeConnection } from "../platform/opencode/data/backend";
 
+export interface SessionPlace {
+  readonly id: string;
+  readonly directory: string;
+}
+
 /** A worktree that we did not make is compared with the main checkout. */
 export const nameBase = (base = ""): string => base.replace("main-worktree/HEAD", "your checkout");
 
@@ -35,6 +40,7 @@ export class GoneWorktrees {
   >();
   /** The lists that are being read. Twenty rows that are drawn together share one read. */
   private reads = new Map<string, Promise<GoneWorktree[]>>();
+  private readonly guards: ((session: SessionPlace) => Promise<void>)[] = [];
   private reloading: Promise<void> = Promise.resolve();
   private readonly changed = new Emitter<[directory: string]>();
 
@@ -67,8 +73,18 @@ export class GoneWorktrees {
     await Promise.all([...this.byDirectory.keys()].map((it) => this.look(it).catch(this.onError)));
   }
 
+  /** `guard` throws if the worktree is there, but not with all its files. */
+  addGuard(guard: (session: SessionPlace) => Promise<void>): void {
+    this.guards.push(guard);
+  }
+
   /** For anything that needs the session's files. */
-  async refuseIfGone({ id, directory }: { id: string; directory: string }): Promise<void> {
+  async requireFiles(session: SessionPlace): Promise<void> {
+    await this.refuseIfGone(session);
+    for (const guard of this.guards) await guard(session);
+  }
+
+  async refuseIfGone({ id, directory }: SessionPlace): Promise<void> {
     const gone = await this.find(directory);
     if (!gone) return;
     const options = {

@@ -220,7 +220,7 @@ export class SessionActions {
   private async currentAgent(sessionId: string): Promise<string> {
     const backend = await this.connection.connectOrStart();
     const session = await backend.session(sessionId);
-    await this.goneWorktrees.refuseIfGone(session);
+    await this.goneWorktrees.requireFiles(session);
     const choice = choiceOf(session, []);
     const named = choice.pinned ?? choice.agent;
     if (named) return named;

@@ -90,7 +90,7 @@ async function takeBack(git: Git, commit: string, staged: readonly string[]): Pr
     commit,
   );
   throw blocked(
-    `Nothing was committed. A commit hook staged ${nameSome(staged)}, with changes that are not this session's. Commit or stash those changes first.`,
+    `Not committed: a hook staged your edits too. Commit or stash those in ${nameSome(staged)} first.`,
   );
 }
 

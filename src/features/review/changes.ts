@@ -167,7 +167,7 @@ export class Changes {
 
   /** Every review begins here, so this refuses if the session's worktree is gone. */
   async turns(session: Session): Promise<ReturnType<typeof turnsOf>> {
-    await this.options.goneWorktrees.refuseIfGone(session);
+    await this.options.goneWorktrees.requireFiles(session);
     return turnsOf(await this.historyOf(session), session.undoneFrom);
   }
 
@@ -193,7 +193,7 @@ export class Changes {
 
   /** As `recorded` for the whole session, from one read of its history. `undefined` if it has no snapshots. */
   async ofWholeSession(session: Session): Promise<RecordedChange[] | undefined> {
-    await this.options.goneWorktrees.refuseIfGone(session);
+    await this.options.goneWorktrees.requireFiles(session);
     const history = await this.historyOf(session);
     const turns = turnsOf(history, session.undoneFrom).applied;
     if (turns.length === 0) return [];

@@ -16,7 +16,7 @@ export async function forkFrom(
   prompt: UserMessage,
 ): Promise<Result> {
   const { connection, sessionActions, drafts, goneWorktrees } = services;
-  await goneWorktrees.refuseIfGone(session);
+  await goneWorktrees.requireFiles(session);
   const backend = connection.requireBackend();
   const got = recipientOfPrompt(history, prompt, await readOffer(backend, session.directory));
   const draft = await readPrompt(backend, session.id, prompt);

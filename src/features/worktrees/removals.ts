@@ -20,7 +20,7 @@ import {
 import { restoreWorktree, resumeRestore } from "../../platform/git/restore-worktree";
 import { withWorktreesLock } from "../../platform/git/add-worktree";
 import { worktreeAt, type Worktree } from "../../platform/git/worktrees";
-import { describeGone } from "../../sessions/gone-worktrees";
+import { describeGone, type SessionPlace } from "../../sessions/gone-worktrees";
 import type { Interruption } from "../../sessions/interruption";
 import type { SessionServices } from "../../sessions/services";
 import { removalJournal } from "./journal-name";
@@ -41,7 +41,7 @@ type Entry = z.infer<typeof entrySchema>;
 
 type Options = Pick<
   SessionServices,
-  "git" | "admission" | "addRefresher" | "goneWorktrees" | "decodeFile" | "dataFolder" | "folders"
+  "git" | "addRefresher" | "goneWorktrees" | "decodeFile" | "dataFolder" | "folders"
 > & {
   readonly worktrees: Worktrees;
   readonly worktreeSetup: WorktreeSetup;
@@ -70,7 +70,7 @@ export class Removals {
   /** A second click joins the first. */
   private readonly underWay = new SingleFlight<string>();
 
-  /** The worktrees that those operations have left incomplete. */
+  /** The worktrees that an unfinished operation has left incomplete. */
   private readonly incomplete = new Set<string>();
   private readonly changed = new Emitter<[folder: string]>();
 
@@ -79,20 +79,22 @@ export class Removals {
   constructor(private readonly options: Options) {
     const { dataFolder, folders, worktrees, goneWorktrees } = options;
     this.journal = new Journal(join(dataFolder, removalJournal), entrySchema, folders);
-    worktrees.onChange(() => void goneWorktrees.recheck());
-    options.admission.addGuard((session) => this.refuseIfIncomplete(session));
+    worktrees.onChange(() => void Promise.all([goneWorktrees.recheck(), this.forgetMended()]));
+    goneWorktrees.addGuard((session) => this.refuseIfIncomplete(session));
     options.addRefresher(() => this.forgetMended());
   }
 
-  /** As `recover` has found it. */
+  /** As `recover` or a refusal has last found it. */
   isIncomplete(directory: string): boolean {
     return [...this.incomplete].some((folder) => isWithin(folder, directory));
   }
 
   /** Files that are missing would pass for the work's deletions. */
-  async refuseIfIncomplete({ id, directory }: { id: string; directory: string }): Promise<void> {
+  async refuseIfIncomplete({ id, directory }: SessionPlace): Promise<void> {
     const entries = await this.journal.unfinished();
-    if (!entries.some((it) => isWithin(it.folder, directory) && mayLackFiles(it))) return;
+    const entry = entries.find((it) => isWithin(it.folder, directory) && mayLackFiles(it));
+    if (!entry) return this.forgetMended();
+    this.noteIncomplete(entry.folder);
     const options = { blocked: true, remedy: "restore-worktree", sessionId: id } as const;
     throw new Problem(`${incompleteText} Restore it first.`, options);
   }
@@ -153,10 +155,7 @@ export class Removals {
       const settle = (job: () => Promise<string | undefined>) =>
         orphan.settle(job).finally(() => this.forgetMended());
       const mend = () => settle(() => this.mend(facts));
-      if (mayLackFiles(facts)) {
-        this.incomplete.add(folder);
-        this.changed.fire(folder);
-      }
+      if (mayLackFiles(facts)) this.noteIncomplete(folder);
       const stillExists = isCheckout(folder);
       const aside = kept !== undefined && existsSync(kept);
       if (stillExists && action === "Restore") {
@@ -237,6 +236,12 @@ export class Removals {
     await this.journal.orphans(settle, (entry) => entry.folder === folder);
     await this.forgetMended();
     return message;
+  }
+
+  private noteIncomplete(folder: string): void {
+    if (this.incomplete.has(folder)) return;
+    this.incomplete.add(folder);
+    this.changed.fire(folder);
   }
 
   private async forgetMended(): Promise<void> {

@@ -8,7 +8,6 @@ import { Worktrees } from "./worktrees";
 type Options = Pick<
   SessionServices,
   | "store"
-  | "admission"
   | "addRefresher"
   | "git"
   | "connection"

@@ -59,7 +59,7 @@ async function check(
     throw new Problem("This session belongs to a sub-agent. Send your message to its parent.");
   }
   if (session.unreachable) throw blocked(session.unreachable, { runAt: Date.now() });
-  await goneWorktrees.refuseIfGone(session);
+  await goneWorktrees.requireFiles(session);
   const offer = await unlessMissing(readOffer(backend, session.directory));
   // OpenCode still answers for a deleted directory that it had loaded.
   if (!offer || !(backend.unsupported.files ?? (await canonicalDirectory(session.directory)))) {

@@ -528,7 +528,7 @@ describe("other ways to deliver", () => {
     const [hook, before] = [join(p.folder, ".git/hooks/pre-commit"), await p.uncommitted()];
     script(hook, "git add a.txt");
     await expect(commitFiles(git(p.folder), await plan(), "All")).rejects.toThrow(
-      /hook staged a.txt/,
+      /hook staged your edits.* a.txt/,
     );
     expect([await p.subjects(), await p.uncommitted()]).toEqual([["Begin"], before]);
     // As lint-staged does, this formats only what is staged.

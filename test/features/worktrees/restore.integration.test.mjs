@@ -180,13 +180,16 @@ test("a kill during Discard or Restore loses nothing", async () => {
   }
 
   const { sessionId: id } = await w.launch({ directory, promptless: true });
-  const notes = goneNotes(w);
+  const [notes, other] = [goneNotes(w), await w.another()];
   async function expectHeldUp() {
     const refusal = { status: "blocked", message: expect.stringMatching(/may be missing/) };
     expect(await w.landings.land({ sessionId: id, message: "Nothing" })).toMatchObject(refusal);
     expect(
       await w.sessionActions.send({ sessionId: id, text: "Go", origin: "command" }),
     ).toMatchObject(refusal);
+    await expect(w.undo.plan(id, "undo")).rejects.toThrow(/may be missing/);
+    await expect(other.goneWorktrees.requireFiles({ id, directory })).rejects.toThrow(/may be/);
+    expect(other.removals.isIncomplete(directory)).toBe(true);
     expect([notes.of(id), w.landingNotes.of(id)]).toMatchObject([[{ brief: "files missing" }], []]);
   }
 

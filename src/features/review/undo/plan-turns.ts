@@ -147,7 +147,7 @@ export class TurnPlanner {
       throw blocked("An interview's rounds are undone one by one, in its panel.");
     if (needsFiles) await this.refuseIfFilesCannotMove({ backend, session });
     await refuseIfRunning(backend, store, session);
-    await goneWorktrees.refuseIfGone(session);
+    await goneWorktrees.requireFiles(session);
     const history = await historyOf(backend, store, sessionId);
     return { backend, session, history, reverted: await backend.revertedFiles(sessionId) };
   }

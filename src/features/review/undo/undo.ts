@@ -123,7 +123,7 @@ export class Undo {
     );
     if (!backup) throw blocked("There is no undo or redo from the last 14 days to take back.");
     const { directory, root, turn, prompt, turns, keepsFiles, latest, revert } = backup;
-    await this.options.goneWorktrees.refuseIfGone({ id: backup.sessionId, directory });
+    await this.options.goneWorktrees.requireFiles({ id: backup.sessionId, directory });
     if (revert && !existsSync(root)) {
       throw blocked(`${root} is gone. Restore it first, or take the copy from ${backup.folder}.`);
     }

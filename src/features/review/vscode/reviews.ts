@@ -196,7 +196,7 @@ export class Reviews implements vscode.Disposable {
     const { changes, sessionActions, goneWorktrees } = this.services;
     const { checkout, since } = source;
     if (checkout && sessionId)
-      await goneWorktrees.refuseIfGone({ id: sessionId, directory: checkout.folder });
+      await goneWorktrees.requireFiles({ id: sessionId, directory: checkout.folder });
     if (checkout) return checkoutContent(changes, checkout, since);
     return reviewContent(changes, await sessionActions.load(sessionId), source);
   }
