@@ -135,6 +135,14 @@ test("a push asks first, and then reaches the remote", async () => {
   expect(
     await box.run("git", ["show", "task/fix-copy:src/banner.ts"], { cwd: base.remote }),
   ).toContain("Proceed to checkout");
+
+  await editor.clearNotifications();
+  await editor.menu(item(/^fix-copy, task/), "Sync Task");
+  const synced = editor.toasts.filter({ hasText: /fix-copy is not fully synced.*\(and \d more\)/ });
+  await expect(synced).toBeVisible();
+  await editor.screenshot("sync");
+  await synced.getByRole("button", { name: "Show in Full" }).click();
+  await expect(editor.page.locator(".view-line", { hasText: "not fully synced" })).toBeVisible();
 });
 
 test("the blocked task says why it cannot start, and is ready once its dependency is done", async () => {

@@ -7,7 +7,7 @@ import { itemLocationOf } from "../../../platform/agency/workbase";
 import { cancelled, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { runCommand } from "../../../shell/commands/run-command";
-import { confirm, notify, report, withStatus } from "../../../shell/dialogs/report";
+import { confirm, notify, report, withStatus, type Buttons } from "../../../shell/dialogs/report";
 import { askText } from "../../../shell/dialogs/text-box";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
 import type { Shell } from "../../../shell/shell";
@@ -89,7 +89,11 @@ export type ItemAction = keyof typeof actionDescriptors;
 
 export function reportSync(name: string, outcome: ActionOutcome): Result {
   const { message, isWhole } = describeSync(name, outcome);
-  notify(isWhole ? "info" : "warning", message);
+  const [lead, first, ...rest] = message.split("\n");
+  const more = rest.length > 0 && `(and ${rest.length} more)`;
+  const showAll = () => runCommand("agency.showText", "Agency.txt", message);
+  const buttons: Buttons = first ? { "Show in Full": showAll } : {};
+  notify(isWhole ? "info" : "warning", joinPresent([lead, first, more], " "), buttons);
   return { status: "done", message };
 }
 
