@@ -95,7 +95,12 @@ export class Removals {
     const entry = entries.find((it) => isWithin(it.folder, directory) && mayLackFiles(it));
     if (!entry) return this.forgetMended();
     this.noteIncomplete(entry.folder);
-    const options = { blocked: true, remedy: "restore-worktree", sessionId: id } as const;
+    const options = {
+      blocked: true,
+      remedy: "restore-worktree",
+      passing: "worktree",
+      sessionId: id,
+    } as const;
     throw new Problem(`${incompleteText} Restore it first.`, options);
   }
 

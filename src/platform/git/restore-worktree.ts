@@ -44,12 +44,12 @@ export async function restoreWorktree(gone: GoneWorktree, decode: DecodeFile): P
 /** Finishes a restore that was interrupted. It overwrites no file that the user may have edited since. */
 export async function resumeRestore(gone: GoneWorktree, decode: DecodeFile): Promise<string[]> {
   const isEmpty = (await readdir(gone.folder)).every((name) => name === ".git");
-  const remarks = await fillWorktree(gone, decode);
-  // Another program may have made an index meanwhile, and the record is about to be deleted.
   const { repository, folder, record } = gone;
-  if (record && record.how !== "removed")
-    await writeMissingFiles(repository.with({ folder }), record.ref);
-  return [...remarks, ...(await returnKeptFiles(gone, isEmpty))];
+  const git = repository.with({ folder });
+  // Another program may have made an index meanwhile, which would pass for a finished checkout.
+  if (isEmpty) await rm(join(await gitFolderOf(git), "index"), { force: true });
+  else if (record) await writeMissingFiles(git, record.ref);
+  return [...(await fillWorktree(gone, decode)), ...(await returnKeptFiles(gone, isEmpty))];
 }
 
 async function recreateWorktree(gone: GoneWorktree): Promise<string[]> {

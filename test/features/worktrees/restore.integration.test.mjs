@@ -206,11 +206,13 @@ test("a kill during Discard or Restore loses nothing", async () => {
   expect(await empty.buttons["Finish Restoring"]()).toMatch(/is back/);
   expect([await stateOf(directory), notes.of(id)]).toEqual([before, []]);
 
-  await w.act("discard");
-  const indexed = await kill("restore", "worktree add", '$git "$@"');
-  await sh(directory, "git read-tree --empty");
-  await indexed.buttons["Finish Restoring"]();
-  expect(read(directory, "a.txt")).toBe("disk\n");
+  for (const kind of ["discard", "remove"]) {
+    await w.act(kind);
+    const indexed = await kill("restore", "worktree add", '$git "$@"');
+    await sh(directory, "git read-tree --empty");
+    await indexed.buttons["Finish Restoring"]();
+    expect(await stateOf(directory)).toBe(before);
+  }
 });
 
 const agent = { ".opencode/agents/mine.md": "---\nmode: primary\n---\nYou are mine." };
