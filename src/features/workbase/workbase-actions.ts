@@ -97,13 +97,15 @@ export class WorkbaseActions {
     return action;
   }
 
-  /** If OpenCode is not running anywhere, nothing is in use. Starting OpenCode 1 resumes no work. */
+  /** This never starts OpenCode, since queued work would then start too. */
   async refuseIfInUse({ key }: WorkItem, folders: readonly string[]): Promise<void> {
     const { connection, store } = this.services;
-    let backend = await connection.connectIfRunning().catch(() => undefined);
-    if (store.health.state === "stopped" && store.health.perWindow)
-      backend = await connection.connectOrStart();
-    if (backend) await refuseIfInUse(backend, folders, key);
+    const backend = await connection.connectIfRunning().catch(() => undefined);
+    if (backend) return refuseIfInUse(backend, folders, key);
+    if (store.health.state === "stopped" && store.health.runsElsewhere) {
+      const message = `Another window runs OpenCode 1, and may have a session at work in ${key}. Connect this window, and try again.`;
+      throw new Problem(message, { blocked: true, remedy: "connect" });
+    }
   }
 
   /**

@@ -106,12 +106,17 @@ export function describeSync(
 ): { message: string; isWhole: boolean } {
   // Agency words what it has done as orders, such as "Materialize missing checkouts".
   const made = changes.map((change) => ({ ...change, message: `Done: ${change.message}` }));
-  const lines = [...unresolved, ...warnings, ...made].map(({ target, message, action }) =>
-    joinPresent([`${target.replace(/^[^:]*:/, "")}: ${message}`, action], ". "),
-  );
   // Agency also warns of uncommitted files, which do not keep it from syncing.
-  const isWhole =
-    unresolved.length === 0 && warnings.every(({ kind }) => kind?.startsWith("dirty-"));
+  const { dirty = [], failed = [] } = Object.groupBy(warnings, ({ kind }) =>
+    kind?.startsWith("dirty-") ? "dirty" : "failed",
+  );
+  const lines = [...failed, ...unresolved, ...made, ...dirty].map(({ target, message, action }) =>
+    joinPresent(
+      [`${target.replace(/^[^:]*:/, "")}: ${message.replace(/\s+/g, " ").trim()}`, action],
+      ". ",
+    ),
+  );
+  const isWhole = failed.length + unresolved.length === 0;
   const lead = !isWhole
     ? "is not fully synced:"
     : lines.length > 0

@@ -7,6 +7,7 @@ import { generationOf, versionComplaint, type Address } from "./address";
 import { openV1, openV2 } from "./backends";
 import type { Backend } from "./data/backend";
 import { howToInstall, type Installation } from "./installation";
+import { hasServerFolders } from "./server-folders";
 import type { Source, Unavailable } from "./source";
 import type { V1Notes } from "./v1/notes";
 import type { OwnServer } from "./v1/server";
@@ -60,7 +61,8 @@ export class LocalSource implements Source {
     }
     const inspected = await installation.inspect();
     if (!("path" in inspected)) return inspected;
-    return { state: "stopped", ...(generationOf(inspected.version) === 1 && { perWindow: true }) };
+    const runsElsewhere = generationOf(inspected.version) === 1 && (await hasServerFolders());
+    return { state: "stopped", ...(runsElsewhere && { runsElsewhere }) };
   }
 
   async start(): Promise<void> {

@@ -262,7 +262,9 @@ test("on OpenCode 1, a window with no server does not archive a task under anoth
   const perform = (action) =>
     second.workbaseActions.perform(model, model.itemAt("tasks/fix-copy"), action);
   await perform("drop");
+  await expect(perform("archive")).rejects.toThrow("Connect this window");
   expect(second.store.health.state).toBe("stopped");
+  await second.connection.connectOrStart();
   await expect(perform("archive")).rejects.toThrow("still at work in fix-copy, in another window");
   expect(existsSync(join(root, "tasks/fix-copy"))).toBe(true);
 });

@@ -319,6 +319,7 @@ test("a task is created with a spec as its prose, synced, and archived once its 
   });
   writeFileSync(join(base.checkout("wrap"), "paper.txt"), "Red");
   const { warnings } = await perform("wrap", "sync");
+  expect(describeSync("wrap", { warnings }).message.split("\n")[1]).toContain("gh pr list");
   const dirty = warnings.filter(({ message }) => message.includes("is dirty"));
   expect(describeSync("wrap", { warnings: dirty }).message).toMatch(/^wrap is synced:\n/);
   await perform("wrap", "drop");

@@ -200,8 +200,8 @@ export interface Backend
 export type Health =
   | { readonly state: "connecting" }
   | { readonly state: "connected"; readonly version: string; readonly unsupported: Unsupported }
-  /** OpenCode is installed, and its service is not running. With `perWindow`, other windows may have servers. */
-  | { readonly state: "stopped"; readonly perWindow?: boolean }
+  /** OpenCode is installed, and its service is not running. `runsElsewhere`: another window has an OpenCode 1 server. */
+  | { readonly state: "stopped"; readonly runsElsewhere?: boolean }
   | { readonly state: "missing"; readonly reason: string }
   | { readonly state: "unsupported"; readonly reason: string }
   /** A server attached by URL wants a password. */

@@ -2,15 +2,15 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, rename, writeFile } from "node:fs/promises";
+import { rename, writeFile } from "node:fs/promises";
 import { connect, createServer, type AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Problem } from "../../../base/problem";
 import { commandLine } from "../../process/command-line";
 import type { Environment } from "../../process/environment";
 import { fitToShow } from "../../process/run";
+import { makeServerFolder } from "../server-folders";
 import type { Owner } from "./owner";
 
 /** The first start after an upgrade migrates the database. */
@@ -29,7 +29,7 @@ export class OwnServer {
   static async start(executable: string, base: Environment, media: string): Promise<OwnServer> {
     const helper = (name: string): string => join(media, "opencode-v1", name);
     const config = withPlugin(base.OPENCODE_CONFIG_CONTENT, helper("session-environment.mjs"));
-    const scratch = await mkdtemp(join(tmpdir(), "agency-opencode-"));
+    const scratch = await makeServerFolder();
     const password = randomBytes(24).toString("base64url");
     const env: Environment = {
       // With a plugin and no registry, the first request would otherwise stall for over a minute.
