@@ -1,4 +1,5 @@
 import { oneLine } from "../../base/format";
+import { SingleFlight } from "../../base/single-flight";
 import { distinctTitle } from "../../sessions/candidates";
 import { cancelled, type Result } from "../../sessions/result";
 import type { SessionSummary } from "../../sessions/session-summary";
@@ -40,8 +41,9 @@ export function sessionCommandsWith<Context extends SessionPickerServices>() {
     alwaysAsk,
     withSubAgents,
     ...info
-  }: Declaration<Context>): Command<Context> =>
-    commandsWith<Context>()({
+  }: Declaration<Context>): Command<Context> => {
+    const clicks = new SingleFlight<Result>();
+    return commandsWith<Context>()({
       ...info,
       argument: sessionArgument,
       async run(context, input) {
@@ -60,9 +62,13 @@ export function sessionCommandsWith<Context extends SessionPickerServices>() {
           const question = `${ask}: “${oneLine(distinctTitle(unnamed), 60)}”?`;
           if (!(await confirm(question, info.description, [confirmWith]))) return cancelled;
         }
-        return reportOn(sessionId, async () =>
-          run(context, sessionId, { rootId, byUser: !input.argument }),
-        );
+        const job = () =>
+          reportOn(sessionId, async () =>
+            run(context, sessionId, { rootId, byUser: !input.argument }),
+          );
+        // A double click does the job once, and tells of it once.
+        return input.clicked ? clicks.run(sessionId, job) : job();
       },
     });
+  };
 }
