@@ -134,16 +134,18 @@ export class FolderMoves {
   }
 
   /** A session belongs to whatever has its folder, so an id that other work once had comes with its sessions. */
+  hadSessions({ directory }: ItemLocation, before = Infinity): boolean {
+    const sessions = this.services.summaries.all();
+    return sessions.some((it) => it.created < before && isWithin(directory, it.directory));
+  }
+
   private warnOfInherited({ workbase }: WorkbaseModel, item: WorkItem, id: string): string[] {
     const task = taskOf(item);
     const isRenamedBack = item.checkout?.branch === branchFor(id, task);
-    const { directory, key } = placeAt(workbase, item.kind, joinPresent([task, id], "/"));
-    const sessions = this.services.summaries
-      .all()
-      .filter((it) => isWithin(directory, it.directory));
-    if (isRenamedBack || sessions.length === 0) return [];
+    const place = placeAt(workbase, item.kind, joinPresent([task, id], "/"));
+    if (isRenamedBack || !this.hadSessions(place)) return [];
     return [
-      `Earlier work was called ${key}. With that id, this ${item.kind} gets that work's past sessions and their cost, and Continue Work goes on in them.`,
+      `Earlier work was called ${place.key}. With that id, this ${item.kind} gets that work's past sessions and their cost, and Continue Work goes on in them.`,
     ];
   }
 

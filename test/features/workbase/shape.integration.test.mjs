@@ -145,6 +145,11 @@ test("a rename deletes only a clean checkout, and keeps its branch, ignored file
   const preview = async (id) => (await w.folderMoves.previewRename(model, item("card"), id)).join();
   expect(await preview("wrap")).toContain("Earlier work was called wrap.");
   expect(await preview("fresh")).not.toContain("Earlier work");
+
+  const began = Date.now();
+  await w.workbaseShaping.createPhasedTask(model, { id: "wrap", description: "Other work" });
+  expect(w.folderMoves.hadSessions(item("wrap"), began)).toBe(true);
+  expect(w.folderMoves.hadSessions(item("wrap"), 0)).toBe(false);
 });
 
 test("an archived phase keeps its id, and is restored with its dependency", async () => {

@@ -31,6 +31,8 @@ import { choiceOf, readQuestions } from "./shape-questions";
 export type ShapeContext = SetupContext & WorkbaseServices & Pick<Shell, "deletionGuards">;
 type Services = Omit<ShapeContext, "deletionGuards">;
 
+const startWork = { "Start Agency Work": "agency.startWork" } as const;
+
 /** A spec that a task is made from. */
 export interface TaskSource {
   readonly fileName: string;
@@ -94,10 +96,13 @@ export async function createTask(
       running: ({ epic }) => ask.ifRunning(`epic:${epic}`),
     },
   };
-  const document = await askForm(services.drafts, form, (fields) =>
-    withStatus(title, () => addTask(services, model, { ...fields, body })),
+  return createWith(
+    services,
+    model,
+    form,
+    (fields) => addTask(services, model, { ...fields, body }),
+    startWork,
   );
-  return showCreated(model, document, { "Start Agency Work": "agency.startWork" });
 }
 
 export async function createPhasedTask(services: Services, row: unknown): Promise<Result> {
@@ -114,10 +119,13 @@ export async function createPhasedTask(services: Services, row: unknown): Promis
       epic: () => epicOf(row) ?? ask.epic(),
     },
   };
-  const document = await askForm(services.drafts, form, (fields) =>
-    withStatus(title, () => addTask(services, model, fields, { phased: true })),
+  return createWith(
+    services,
+    model,
+    form,
+    (fields) => addTask(services, model, fields, { phased: true }),
+    { "Create Phase": "agency.createPhase" },
   );
-  return showCreated(model, document, { "Create Phase": "agency.createPhase" });
 }
 
 export async function createEpic(services: Services, row: unknown): Promise<Result> {
@@ -136,10 +144,13 @@ export async function createEpic(services: Services, row: unknown): Promise<Resu
       base: ({ repo }) => ask.base(repo),
     },
   };
-  const document = await askForm(services.drafts, form, (fields) =>
-    withStatus(title, () => services.workbaseShaping.createEpic(model, fields)),
+  return createWith(
+    services,
+    model,
+    form,
+    (fields) => services.workbaseShaping.createEpic(model, fields),
+    { "Create Task": "agency.createTask" },
   );
-  return showCreated(model, document, { "Create Task": "agency.createTask" });
 }
 
 export async function createPhase(services: ShapeContext, selected: SelectedItem): Promise<Result> {
@@ -190,12 +201,14 @@ export async function createPhase(services: ShapeContext, selected: SelectedItem
       running: () => ask.ifRunning(item.parentId),
     },
   };
-  const document = await askForm(services.drafts, form, ({ after, ...fields }) =>
-    withStatus(title, () =>
+  return createWith(
+    services,
+    model,
+    form,
+    ({ after, ...fields }) =>
       addPhase(services, selected, { ...fields, dependsOn: after ? [after] : [] }),
-    ),
+    startWork,
   );
-  return showCreated(model, document, { "Start Agency Work": "agency.startWork" });
 }
 
 function workbaseFor(services: Services, row: unknown): Promise<WorkbaseModel | undefined> {
@@ -207,12 +220,18 @@ function epicOf(row: unknown): string | undefined {
   return item?.kind === "epic" ? item.key : undefined;
 }
 
-/** Opens the new document, and offers the next step unless the new item has to wait. */
-async function showCreated(
+/** Asks, creates, and opens the new document. It offers the next step unless the new item has to wait. */
+async function createWith<Name extends string>(
+  { drafts, folderMoves }: Services,
   model: WorkbaseModel,
-  document: string | undefined,
+  form: Form<Name>,
+  create: (answers: Record<Name, string>) => Promise<string>,
   next: Record<string, CommandId>,
 ): Promise<Result> {
+  const began = Date.now();
+  const document = await askForm(drafts, form, (answers) =>
+    withStatus(form.title, () => create(answers)),
+  );
   if (!document) return cancelled;
   await vscode.window.showTextDocument(vscode.Uri.file(document), { preview: false });
   const item = model.itemAt(document);
@@ -221,5 +240,10 @@ async function showCreated(
   const buttons = Object.fromEntries(
     steps.map(([title, id]) => [title, () => runCommand(id, row)]),
   );
-  return report({ status: "done", message: `Created ${item?.key ?? document}.` }, buttons);
+  const inherited =
+    item &&
+    folderMoves.hadSessions(item, began) &&
+    `Earlier work had that id, so its sessions and their cost now count for this ${item.kind}. To keep them apart, rename it.`;
+  const message = joinPresent([`Created ${item?.key ?? document}.`, inherited], " ");
+  return report({ status: "done", message }, buttons);
 }
