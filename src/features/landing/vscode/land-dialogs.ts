@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { joinPresent, oneLine, plural } from "../../../base/format";
 import { blocked } from "../../../base/problem";
-import { distinctTitleOf } from "../../../sessions/candidates";
+import { distinctTitle, distinctTitleOf } from "../../../sessions/candidates";
 import { cancelled, resultOf, type Result } from "../../../sessions/result";
 import { noteIcon } from "../../../sessions/session-note";
 import { warnIfUnfinished } from "../../../sessions/unfinished";
@@ -139,11 +139,14 @@ export async function pickSessionsToLand(context: Context): Promise<string[] | u
     .sort((a, b) => a.created - b.created);
   if (ready.length === 0)
     throw blocked("No session has work that is ready to land. Start one in a new worktree.");
+  const byTitle = Map.groupBy(ready, distinctTitle);
   const items = ready.map((summary) => {
     const notes = context.landingNotes.of(summary.id);
     const state = context.workStates.of(summary.directory);
     const onto = `onto ${state?.base}`;
-    const description = noIcons(joinPresent([...notes.map(({ brief }) => brief), onto]));
+    const hasTwin = (byTitle.get(distinctTitle(summary))?.length ?? 0) > 1;
+    const branch = hasTwin && state?.checkout?.owner === "git" && state.checkout.branch;
+    const description = noIcons(joinPresent([branch, ...notes.map(({ brief }) => brief), onto]));
     const warning = (state && droppedNote(state)?.text) ?? warnIfUnfinished(summary);
     const iconPath = new vscode.ThemeIcon(
       noteIcon[warning ? "warning" : (notes[0]?.kind ?? "plain")],
