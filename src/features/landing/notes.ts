@@ -19,6 +19,7 @@ import {
   conflictNote,
   droppedNote,
   landedNote,
+  proposedNote,
   redundantNote,
   refusalNote,
   sharedNote,
@@ -104,6 +105,7 @@ export class LandingNotes {
     const isFailing = check?.kind === "bad";
     const refusal = atRest && !conflict ? refusalNote(state, summary) : undefined;
     const dropped = atRest ? droppedNote(state) : undefined;
+    const proposed = atRest ? proposedNote(state) : undefined;
     const repeatsDropped = dropped && refusal?.text.includes(dropped.text);
     // A narrow row shows only its first note, so what needs the user comes first.
     const notes: (SessionNote | false | undefined | "")[] = [
@@ -116,6 +118,7 @@ export class LandingNotes {
       atRest && redundantNote(state),
       this.collisionNote(summary, collisions.of(sessionId), "conflict"),
       !isFailing && check,
+      proposed,
       this.collisionNote(summary, collisions.of(sessionId), "shared"),
       atRest &&
         isOurs &&
@@ -123,7 +126,9 @@ export class LandingNotes {
           kind: "plain",
           text: whyNoBranch(state.base ?? ""),
           flags: ["proposable"],
-          actions: [{ title: "Open Pull Request…", command: "agency.proposeWorktree" }],
+          actions: proposed
+            ? []
+            : [{ title: "Open Pull Request…", command: "agency.proposeWorktree" }],
         },
       state.checkout && state.limitation && ({ kind: "plain", text: state.limitation } as const),
     ];

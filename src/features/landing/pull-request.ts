@@ -1,4 +1,6 @@
+import * as z from "zod/mini";
 import { oneLine, plural } from "../../base/format";
+import { parseJson } from "../../base/json";
 import { nameSome } from "../../base/list-names";
 import { blocked, Problem } from "../../base/problem";
 import { localBranchOf } from "../../platform/git/branches";
@@ -16,6 +18,14 @@ import { baseBranchOf, commitWork, refuseIfUnfinished, type Work } from "./work"
 const hostTimeout = 60_000;
 const noPrompts = { env: { GIT_TERMINAL_PROMPT: "0" } };
 
+const viewSchema = z.object({
+  url: z.string(),
+  state: z.string(),
+  baseRefName: z.string(),
+  headRefName: z.string(),
+  headRefOid: z.string(),
+});
+
 export interface PullRequestPlan {
   readonly gh: string;
   readonly remote: string;
@@ -28,6 +38,8 @@ export interface PullRequestPlan {
   /** The commit and the files that the user is asked about. */
   readonly head: string;
   readonly tree: string;
+  /** The branch's open pull request, which the push adds to. */
+  readonly open?: { readonly address: string; readonly hasAll: boolean };
 }
 
 /** Finds whatever would stop the pull request, before anything is committed or pushed. */
@@ -65,7 +77,15 @@ export async function planPullRequest(work: Work, env: Environment): Promise<Pul
   const warnings = await warnOfOtherWork(work, ahead);
   const unpushed = await listCommits(git, head, "--not", `--remotes=${remote}`);
   const commits = unpushed.length + Number(uncommitted);
-  return { gh, remote, branch, base, uncommitted, commits, warnings, head, tree };
+  // gh fails if the branch has no pull request.
+  const view = ["pr", "view", `--json=${Object.keys(viewSchema.shape).join()}`];
+  const { stdout } = await run(gh, view, { env, cwd: git.folder, timeout: hostTimeout });
+  const found = parseJson(stdout, viewSchema);
+  const open =
+    found?.state === "OPEN" && found.headRefName === branch && found.baseRefName === base
+      ? { address: found.url, hasAll: !uncommitted && found.headRefOid === head }
+      : undefined;
+  return { gh, remote, branch, base, uncommitted, commits, warnings, head, tree, open };
 }
 
 function commitsOf(git: Git, remote: string, base: string): Promise<string[]> {
@@ -90,12 +110,25 @@ async function warnOfOtherWork(work: Work, ahead: readonly string[]): Promise<st
   ].flatMap((warning) => warning || []);
 }
 
-/** Commits, pushes and opens the pull request. Resolves to its address. */
+/** Commits, pushes and opens the pull request, unless it is open already. Resolves to its address. */
 export async function openPullRequest(
   work: Work,
-  { gh, remote, branch, base, head, tree, warnings }: PullRequestPlan,
+  plan: PullRequestPlan,
   message: string,
   env: Environment,
+): Promise<string> {
+  const { git, records, directory } = work;
+  const tree = plan.open?.hasAll ? plan.tree : await pushWork(work, plan, message);
+  const address = plan.open?.address ?? (await createPullRequest(git, plan, message, env));
+  await records.update(directory, { proposed: { address, tree } });
+  return address;
+}
+
+/** Resolves to the tree that was pushed. */
+async function pushWork(
+  work: Work,
+  { remote, branch, base, head, tree, warnings }: PullRequestPlan,
+  message: string,
 ): Promise<string> {
   const { git } = work;
   await refuseIfUnfinished(work);
@@ -118,7 +151,17 @@ export async function openPullRequest(
     remote,
     `refs/heads/${branch}:refs/heads/${branch}`,
   ];
+  const pushed = await treeOf(git, `refs/heads/${branch}`);
   await git.with(noPrompts).run(`push ${branch}`, ...push);
+  return pushed;
+}
+
+async function createPullRequest(
+  git: Git,
+  { gh, branch, base }: PullRequestPlan,
+  message: string,
+  env: Environment,
+): Promise<string> {
   const [title, ...body] = message.split("\n");
   const { ok, stdout, errorText } = await run(
     gh,

@@ -51,6 +51,24 @@ export function appliedNote({
   };
 }
 
+/** Says only what was pushed from here. The Git host is not asked what has become of it. */
+export function proposedNote({
+  record: { proposed },
+  outgoing,
+  tree,
+}: WorkState): SessionNote | undefined {
+  if (!proposed || !outgoing) return undefined;
+  const { address } = proposed;
+  if (proposed.tree === tree)
+    return { kind: "plain", brief: "pushed", text: `Pushed for the pull request ${address}` };
+  return {
+    kind: "plain",
+    brief: "changed since its push",
+    text: `Files have changed since they were pushed from here for the pull request ${address}`,
+    actions: [{ title: "Push…", command: "agency.proposeWorktree" }],
+  };
+}
+
 export function landedNote({
   record: { landing },
   landed,
@@ -68,8 +86,10 @@ export function landedNote({
   };
 }
 
-export function redundantNote({ isRedundant, base }: WorkState): SessionNote | undefined {
-  const text = `${base} already has all of these changes, so there is nothing to land.`;
+export function redundantNote({ isRedundant, takenAs, base }: WorkState): SessionNote | undefined {
+  const text = takenAs
+    ? `${base} got all of these changes by ${takenAs.slice(0, 7)}, and has changed some of those lines since. There is nothing to land.`
+    : `${base} already has all of these changes, so there is nothing to land.`;
   return isRedundant
     ? { kind: "plain", brief: `already in ${base}`, text, actions: [cleanUp] }
     : undefined;

@@ -89,6 +89,8 @@ const recordSchema = z.looseObject({
     }),
   ),
   applied: z.optional(appliedSchema),
+  /** The files that were last pushed for a pull request. */
+  proposed: z.optional(z.object({ address: z.string(), tree: z.string() })),
 });
 export type WorkRecord = z.infer<typeof recordSchema>;
 

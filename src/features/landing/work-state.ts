@@ -12,6 +12,7 @@ import { repositoryRoot } from "../../platform/git/worktrees";
 import type { Checkout } from "../../sessions/session-diff";
 import { droppedIn, mergeWithBase, unresolvedIn, type BaseMerge } from "./base-merge";
 import type { CheckPlace } from "./checks";
+import { commitThatTook } from "./taken-work";
 import type { WorkRecord } from "./work-records";
 import { commitOf } from "../../platform/git/starting-point";
 
@@ -45,6 +46,8 @@ export interface WorkState {
   readonly landed?: "tip" | "earlier" | "rewritten";
   /** The work has changes and was never landed, but the base has got the same from elsewhere. */
   readonly isRedundant?: boolean;
+  /** The commit in which the base got them, if it has changed the same lines since. */
+  readonly takenAs?: string;
   /** The checkout that the work was applied to still has changes. */
   readonly isApplied?: boolean;
   /** Some window is landing the work. */
@@ -114,6 +117,12 @@ export async function readWorkState(
     const start = isTop && head !== tip && !lost && (await git.tryRun("merge-base", "HEAD", tip));
     return { ...facts, isRedundant: !!start && tree !== (await treeOf(git, start)) };
   }
+  const isCommitted = conflicts.length > 0 && !merging && tree === (await treeOf(git, head));
+  const takenAs = isCommitted && !lost && (await commitThatTook(git, head, tip));
+  if (takenAs)
+    return landing
+      ? { ...facts, landed: landed ?? "rewritten" }
+      : { ...facts, isRedundant: isTop, takenAs };
   // Merged with the base, the work cannot seem to conflict with other work over the base's own changes.
   const asLanded = conflicts.length > 0 ? commit : await carrierCommit(git, merged, [tip]);
   const paths = await pathsBetween(git, tip, merged);

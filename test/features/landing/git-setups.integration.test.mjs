@@ -115,6 +115,29 @@ test("work that the base has got from elsewhere says so, and a worktree with no 
   await expect.poll(() => p.workStates.of(empty.directory)?.isRedundant).toBe(false);
 });
 
+test("work that was squashed onto the base does not conflict with what the base did next", async () => {
+  const p = await openProject(s);
+  const work = await p.work("Squashed", { "a.txt": edited(2, "agent"), "b.txt": "b" });
+  await work.git("add", ".");
+  await work.git("commit", "--message", "Work");
+  const briefsNow = async () => (await p.workStates.read(work.directory)) && p.briefs(work.id);
+  await p.commit("Half of it", { "a.txt": edited(2, "agent") });
+  await p.commit("Reword", { "a.txt": edited(2, "other") });
+  expect(await briefsNow()).toContain("conflicts with main");
+
+  await p.commit("Squash", { "a.txt": edited(2, "agent").replace("15", "x"), "b.txt": "b" });
+  const squash = await p.git("rev-parse", "--short=7", "HEAD");
+  await p.commit("Later", { "a.txt": edited(2, "later") });
+  expect(await briefsNow()).toEqual(["already in main"]);
+  expect(p.text(work.id)).toContain(squash);
+
+  writeFiles(work.directory, { "c.txt": "more" });
+  expect(await briefsNow()).toContain("conflicts with main");
+  await work.git("add", ".");
+  await work.git("commit", "--message", "More");
+  expect(await briefsNow()).toContain("conflicts with main");
+});
+
 test("each landing of a worktree clears its change count", async () => {
   const p = await openProject(s);
   const work = await p.work("Twice");

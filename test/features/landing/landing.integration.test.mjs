@@ -469,7 +469,8 @@ describe("other ways to deliver", () => {
     await expect(planPullRequest(work, { PATH: programs })).rejects.toThrow(/gh is not on/);
     script(
       join(programs, "gh"),
-      'printf "%s\\n" "$@" > "$HOME/gh"; [ $1 = repo ] || cat >> "$HOME/gh"; echo https://example.invalid/1',
+      `[ $2 = view ] && { [ $1 = repo ] || cat "$HOME/pull-request"; exit; }
+printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invalid/1`,
     );
     const env = { ...s.box.env, PATH: `${programs}:${s.box.env.PATH}` };
     await expect(planPullRequest(work, env)).rejects.toThrow(/no remote/);
@@ -493,6 +494,27 @@ describe("other ways to deliver", () => {
       "pr\ncreate\n--head=agency/propose\n--base=main\n--title=--Add b\n--body-file=-\nBecause.",
     );
     expect(await p.git("log", "--format=%s", "origin/agency/propose")).toBe("--Add b\nBegin");
+
+    const briefsNow = async () => (await p.workStates.read(work.directory)) && p.briefs(id);
+    expect(await briefsNow()).toContain("pushed");
+    const onHost = {
+      url: "https://example.invalid/1",
+      baseRefName: "main",
+      headRefName: "agency/propose",
+      headRefOid: await p.git("rev-parse", "agency/propose"),
+    };
+    const planWhile = (state) => {
+      writeFiles(s.box.home, { "pull-request": JSON.stringify({ ...onHost, state }), gh: "" });
+      return planPullRequest(work, env);
+    };
+    expect((await planWhile("CLOSED")).open).toBeUndefined();
+    expect((await planWhile("OPEN")).open).toEqual({ address: onHost.url, hasAll: true });
+    writeFiles(work.directory, { "b.txt": "more" });
+    expect(await briefsNow()).toContain("changed since its push");
+    expect(await openPullRequest(work, await planWhile("OPEN"), "More", env)).toBe(onHost.url);
+    expect(await p.git("log", "-1", "--format=%s", "origin/agency/propose")).toBe("More");
+    expect(read(s.box.home, "gh")).toBe("");
+    expect(await briefsNow()).toContain("pushed");
 
     const first = await p.work("First", { "c.txt": "" });
     await first.land();

@@ -12,10 +12,36 @@ import type { Invocation } from "../../../shell/commands/session-command";
 import { confirm, notify, withStatus } from "../../../shell/dialogs/report";
 import { refuseIfUnsaved } from "../../../shell/editor/unsaved";
 import { messageKeyOf } from "../session-work";
-import { openPullRequest, planPullRequest } from "../pull-request";
+import { openPullRequest, planPullRequest, type PullRequestPlan } from "../pull-request";
 import { commitFiles, planSessionCommit } from "../session-commit";
 import type { Context } from "./context";
 import { askMessage } from "./land-dialogs";
+
+/** Resolves to the message, which may be empty if nothing needs one, or to `undefined` if the user cancels. */
+async function confirmPush(
+  context: Context,
+  sessionId: string,
+  { branch, remote, base, commits, warnings, uncommitted, open }: PullRequestPlan,
+): Promise<string | undefined> {
+  const title = open ? "Commit for the open pull request" : `Pull request into ${base}`;
+  const message = open && !uncommitted ? "" : await askMessage(context, sessionId, title);
+  if (message === undefined) return undefined;
+  const detail = [
+    uncommitted && "The worktree's changes are committed first.",
+    commits > 0
+      ? `This publishes ${plural(commits, "commit")}.`
+      : `${remote} has its commits already.`,
+    open
+      ? `The pull request is at ${open.address}`
+      : `The title is “${oneLine(message.split("\n")[0] ?? "")}”.`,
+  ];
+  const question = open
+    ? `Push ${branch} to ${remote}, and so add to its open pull request?`
+    : `Push ${branch} to ${remote}, and open a pull request into ${base}?`;
+  const text = [...warnings, joinPresent(detail, " ")].join("\n\n");
+  const button = warnings.length > 0 ? "Push Anyway" : open ? "Push" : "Push and Open";
+  return (await confirm(question, text, [button])) && message;
+}
 
 export async function proposeWork(context: Context, sessionId: string): Promise<Result> {
   const { sessionWork, projectCommands, drafts } = context;
@@ -23,23 +49,14 @@ export async function proposeWork(context: Context, sessionId: string): Promise<
   refuseIfUnsaved([work.worktree.folder]);
   const env = await projectCommands.environment(work.directory);
   const plan = await withStatus("Pull Request", () => planPullRequest(work, env));
-  const { branch, remote, base, commits, warnings, uncommitted } = plan;
-  const message = await askMessage(context, sessionId, `Pull request into ${base}`);
-  const detail = [
-    uncommitted && "The worktree's changes are committed first.",
-    `This publishes ${plural(commits, "commit")}.`,
-    `The title is “${oneLine(message?.split("\n")[0] ?? "")}”.`,
-  ];
-  const question = `Push ${branch} to ${remote}, and open a pull request into ${base}?`;
-  const text = [...warnings, joinPresent(detail, " ")].join("\n\n");
-  const button = warnings.length > 0 ? "Push Anyway" : "Push and Open";
-  if (!message || !(await confirm(question, text, [button])))
-    return { status: "cancelled", sessionId };
+  const message = plan.open?.hasAll ? "" : await confirmPush(context, sessionId, plan);
+  if (message === undefined) return { status: "cancelled", sessionId };
   const address = await withStatus("Pull Request", () =>
     sessionWork.change(sessionId, (now) => openPullRequest(now, plan, message, env)),
   );
-  drafts.save(messageKeyOf(sessionId), { text: "" });
-  notify("info", `The pull request is at ${address}`, {
+  if (message) drafts.save(messageKeyOf(sessionId), { text: "" });
+  const lead = plan.open?.hasAll ? "There is nothing new to push." : plan.open && "Pushed.";
+  notify("info", joinPresent([lead, `The pull request is at ${address}`], " "), {
     Open: () => vscode.env.openExternal(vscode.Uri.parse(address)),
   });
   return { status: "done", sessionId };
