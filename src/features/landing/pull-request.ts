@@ -7,7 +7,7 @@ import { localBranchOf } from "../../platform/git/branches";
 import { commitMessageOf, listCommits } from "../../platform/git/commits";
 import type { Git } from "../../platform/git/git";
 import { uncommittedPaths } from "../../platform/git/loose-work";
-import { treeOf } from "../../platform/git/merge-trees";
+import { isAncestor, treeOf } from "../../platform/git/merge-trees";
 import { workingFiles } from "../../platform/git/working-files";
 import type { Environment } from "../../platform/process/environment";
 import { onPath } from "../../platform/process/locate";
@@ -77,15 +77,40 @@ export async function planPullRequest(work: Work, env: Environment): Promise<Pul
   const warnings = await warnOfOtherWork(work, ahead);
   const unpushed = await listCommits(git, head, "--not", `--remotes=${remote}`);
   const commits = unpushed.length + Number(uncommitted);
+  const plan = { gh, remote, branch, base, uncommitted, commits, warnings, head, tree };
+  return { ...plan, ...(await earlierPullRequest(git, plan, env)) };
+}
+
+/** What changes for the plan if the branch has had a pull request before. */
+async function earlierPullRequest(
+  git: Git,
+  { gh, branch, base, head, uncommitted, warnings }: PullRequestPlan,
+  env: Environment,
+): Promise<Partial<PullRequestPlan>> {
   // gh fails if the branch has no pull request.
   const view = ["pr", "view", `--json=${Object.keys(viewSchema.shape).join()}`];
   const { stdout } = await run(gh, view, { env, cwd: git.folder, timeout: hostTimeout });
   const found = parseJson(stdout, viewSchema);
-  const open =
-    found?.state === "OPEN" && found.headRefName === branch && found.baseRefName === base
-      ? { address: found.url, hasAll: !uncommitted && found.headRefOid === head }
-      : undefined;
-  return { gh, remote, branch, base, uncommitted, commits, warnings, head, tree, open };
+  if (found?.headRefName !== branch) return {};
+  const { url, state, headRefOid, baseRefName } = found;
+  const hasAll = !uncommitted && headRefOid === head;
+  if (state === "MERGED" && hasAll)
+    throw blocked(`This work was merged as ${url}. Pull ${baseRefName} to get it.`);
+  if (state !== "OPEN") {
+    const ended = `${url} was ${state.toLowerCase()}, and came from a branch of this name. This opens a new pull request.`;
+    return { warnings: [...warnings, ended] };
+  }
+  if (!(await isAncestor(git, headRefOid, head))) {
+    throw blocked(
+      `${url} has commits that ${branch} lacks here, so nothing was pushed. Pull them in the worktree. If you rewrote them on purpose, push with "git push --force-with-lease".`,
+    );
+  }
+  const retargeted =
+    baseRefName !== base && `The pull request goes into ${baseRefName}, not ${base}.`;
+  return {
+    open: { address: url, hasAll },
+    warnings: [...warnings, ...(retargeted ? [retargeted] : [])],
+  };
 }
 
 function commitsOf(git: Git, remote: string, base: string): Promise<string[]> {

@@ -12,7 +12,7 @@ import { repositoryRoot } from "../../platform/git/worktrees";
 import type { Checkout } from "../../sessions/session-diff";
 import { droppedIn, mergeWithBase, unresolvedIn, type BaseMerge } from "./base-merge";
 import type { CheckPlace } from "./checks";
-import { commitThatTook } from "./taken-work";
+import { changesLeftOut, commitThatTook } from "./taken-work";
 import type { WorkRecord } from "./work-records";
 import { commitOf } from "../../platform/git/starting-point";
 
@@ -46,8 +46,10 @@ export interface WorkState {
   readonly landed?: "tip" | "earlier" | "rewritten";
   /** The work has changes and was never landed, but the base has got the same from elsewhere. */
   readonly isRedundant?: boolean;
-  /** The commit in which the base got them, if it has changed the same lines since. */
+  /** A commit of the base that had them, if it has changed the same lines since. */
   readonly takenAs?: string;
+  /** The base got the work as it was pushed, and lacks later changes to these files. */
+  readonly leftOut?: readonly string[];
   /** The checkout that the work was applied to still has changes. */
   readonly isApplied?: boolean;
   /** Some window is landing the work. */
@@ -112,17 +114,17 @@ export async function readWorkState(
   }: Omit<BaseMerge, "against"> = head === tip && !merging
     ? { tree, conflicts: [] }
     : await mergeWithBase(git, record, { base, tip }, commit);
-  if (conflicts.length === 0 && merged === (await treeOf(git, tip))) {
+  const mayBeTaken =
+    conflicts.length > 0 && !merging && !lost && tree === (await treeOf(git, head));
+  const takenAs = mayBeTaken ? await commitThatTook(git, head, tip) : undefined;
+  if (takenAs || (conflicts.length === 0 && merged === (await treeOf(git, tip)))) {
     if (landing) return { ...facts, landed: landed ?? "rewritten" };
     const start = isTop && head !== tip && !lost && (await git.tryRun("merge-base", "HEAD", tip));
-    return { ...facts, isRedundant: !!start && tree !== (await treeOf(git, start)) };
+    if (!start || tree === (await treeOf(git, start))) return { ...facts, isRedundant: false };
+    const pushed = record.proposed?.tree;
+    const leftOut = pushed ? await changesLeftOut(git, { pushed, tree, tip }) : [];
+    return { ...facts, isRedundant: true, takenAs, leftOut };
   }
-  const isCommitted = conflicts.length > 0 && !merging && tree === (await treeOf(git, head));
-  const takenAs = isCommitted && !lost && (await commitThatTook(git, head, tip));
-  if (takenAs)
-    return landing
-      ? { ...facts, landed: landed ?? "rewritten" }
-      : { ...facts, isRedundant: isTop, takenAs };
   // Merged with the base, the work cannot seem to conflict with other work over the base's own changes.
   const asLanded = conflicts.length > 0 ? commit : await carrierCommit(git, merged, [tip]);
   const paths = await pathsBetween(git, tip, merged);

@@ -60,10 +60,14 @@ export class Git {
   }
 
   /** As `line`, for an answer that never changes, such as the tree of a commit that is named by its id. */
-  async lasting(operation: string, ...args: string[]): Promise<string> {
+  lasting(operation: string, ...args: string[]): Promise<string> {
+    return this.remember(args.join(" "), () => this.line(operation, ...args));
+  }
+
+  /** As `lasting`, for an answer that takes more than one command. */
+  async remember(question: string, ask: () => Promise<string>): Promise<string> {
     const { answers } = this;
-    const question = args.join(" ");
-    const answer = answers.get(question) ?? (await this.line(operation, ...args));
+    const answer = answers.get(question) ?? (await ask());
     if (answers.size >= remembered.answers) answers.clear();
     if (answer.length <= remembered.characters) answers.set(question, answer);
     return answer;

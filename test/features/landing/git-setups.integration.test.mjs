@@ -138,6 +138,17 @@ test("work that was squashed onto the base does not conflict with what the base 
   expect(await briefsNow()).toContain("conflicts with main");
 });
 
+test("work that was squashed onto the base and reverted there is not already in it", async () => {
+  const p = await openProject(s);
+  const work = await p.work("Reverted", { "a.txt": edited(2, "agent") });
+  await work.git("commit", "--all", "--message", "Work");
+  await p.commit("Squash", { "a.txt": edited(2, "agent") });
+  await p.git("revert", "--no-edit", "HEAD");
+  await p.commit("Another way", { "a.txt": edited(2, "other") });
+  await p.workStates.read(work.directory);
+  expect(p.briefs(work.id)).toContain("conflicts with main");
+});
+
 test("each landing of a worktree clears its change count", async () => {
   const p = await openProject(s);
   const work = await p.work("Twice");

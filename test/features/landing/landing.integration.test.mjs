@@ -507,7 +507,10 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
       writeFiles(s.box.home, { "pull-request": JSON.stringify({ ...onHost, state }), gh: "" });
       return planPullRequest(work, env);
     };
-    expect((await planWhile("CLOSED")).open).toBeUndefined();
+    const afterClosing = await planWhile("CLOSED");
+    expect(afterClosing.open).toBeUndefined();
+    expect(afterClosing.warnings).toEqual([expect.stringContaining(`${onHost.url} was closed`)]);
+    await expect(planWhile("MERGED")).rejects.toThrow(`was merged as ${onHost.url}`);
     expect((await planWhile("OPEN")).open).toEqual({ address: onHost.url, hasAll: true });
     writeFiles(work.directory, { "b.txt": "more" });
     expect(await briefsNow()).toContain("changed since its push");
@@ -515,6 +518,9 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     expect(await p.git("log", "-1", "--format=%s", "origin/agency/propose")).toBe("More");
     expect(read(s.box.home, "gh")).toBe("");
     expect(await briefsNow()).toContain("pushed");
+    expect((await planWhile("MERGED")).warnings).toEqual([expect.stringContaining("was merged")]);
+    onHost.headRefOid = "1".repeat(40);
+    await expect(planWhile("OPEN")).rejects.toThrow(/commits that agency\/propose lacks/);
 
     const first = await p.work("First", { "c.txt": "" });
     await first.land();
@@ -533,6 +539,27 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     script(join(p.folder, ".git/hooks/pre-commit"), "echo formatted > d.txt");
     await expect(openNext(await planNext())).rejects.toThrow(/in no commit: d.txt/);
     expect(await p.git("ls-remote", "origin", "agency/next")).toBe("");
+  });
+
+  test("a change that came after the push is not called delivered when the push is merged", async () => {
+    const p = await open();
+    const work = await p.work("Tidied", { "a.txt": edited(2, "agent"), "debug.txt": "debug" });
+    await work.git("add", ".");
+    await work.git("commit", "--message", "Work");
+    const { records } = await p.sessionWork.workOf(await p.sessionWork.restingRoot(work.id));
+    const tree = await work.git("rev-parse", "HEAD^{tree}");
+    await records.update(work.directory, {
+      proposed: { address: "https://example.invalid", tree },
+    });
+    await work.git("rm", "debug.txt");
+    await work.git("commit", "--message", "Tidy");
+    const briefsNow = async () => (await p.workStates.read(work.directory)) && p.briefs(work.id);
+    await p.commit("Squash", { "a.txt": edited(2, "agent"), "debug.txt": "debug" });
+    expect(await briefsNow()).toEqual(["main lacks a later change"]);
+    expect(p.text(work.id)).toContain("debug.txt");
+    await p.git("rm", "debug.txt");
+    await p.git("commit", "--message", "Tidy");
+    expect(await briefsNow()).toEqual(["already in main"]);
   });
 
   test("a folder's session is committed without the user's edits, also in the same file", async () => {
