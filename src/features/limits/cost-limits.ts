@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { formatCost } from "../../base/format";
+import { formatCost, oneLine } from "../../base/format";
 import { blocked, messageOf, Problem } from "../../base/problem";
 import { SingleFlight } from "../../base/single-flight";
 import { lastExchange } from "../../platform/opencode/data/plugin-message";
@@ -24,7 +24,10 @@ const rowSchema = z.object({
   stop: z.optional(
     z.object({ dollars: z.number(), onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) }),
   ),
+  /** The limit at which it was stopped, from when the user raises that until it runs again. */
+  raisedFrom: z.optional(z.number()),
 });
+type Row = z.infer<typeof rowSchema>;
 
 export type CostServices = FileServices &
   Pick<
@@ -52,7 +55,7 @@ function isEnding({ outline, inbox }: SessionRecord): boolean {
 
 /** Stops a root and its sub-agents at their cost limit, and refuses all input until the limit is raised. */
 export class CostLimits {
-  private readonly rows: SessionFiles<z.infer<typeof rowSchema>>;
+  private readonly rows: SessionFiles<Row>;
   private readonly stopping = new Set<string>();
   /** A stop that failed is tried again after the next step, and on the next connect. */
   private readonly faults = new Map<string, { cost: number; message: string }>();
@@ -111,20 +114,29 @@ export class CostLimits {
     };
   }
 
+  /** The limit that cut its work short, if that has been raised and the session has not gone on. */
+  raisedFrom(summary: SessionSummary): number | undefined {
+    const { id, state, undone, archived, workClosed } = summary;
+    const isWaiting = state === "stopped" && !undone && !archived && !workClosed;
+    return isWaiting && !this.overrun(summary) ? this.rows.get(id)?.raisedFrom : undefined;
+  }
+
+  /** What a row keeps of its stop when the limit becomes `dollars`. */
+  private stopUnder(rootId: string, row: Row | undefined, dollars: number): Omit<Row, "version"> {
+    if (!row?.stop) return { raisedFrom: row?.raisedFrom };
+    if (hasReached(this.costOf(rootId), dollars)) return { stop: { ...row.stop, dollars } };
+    return { raisedFrom: row.stop.aside ? undefined : row.stop.dollars };
+  }
+
   /** 0 is no limit, and `undefined` returns to the setting. Nothing is sent. */
   async set(sessionId: string, dollars: number | undefined): Promise<Result> {
     const { store, sessionActions } = this.services;
     return attempt(sessionId, async () => {
       await sessionActions.load(sessionId);
       const rootId = store.rootId(sessionId);
-      await this.rows.locked(rootId, (row, save) => {
-        const limit = dollars ?? this.defaultFor(rootId);
-        const isStillOver = hasReached(this.costOf(rootId), limit);
-        return save({
-          dollars,
-          stop: isStillOver && row?.stop ? { ...row.stop, dollars: limit } : undefined,
-        });
-      });
+      await this.rows.locked(rootId, (row, save) =>
+        save({ dollars, ...this.stopUnder(rootId, row, dollars ?? this.defaultFor(rootId)) }),
+      );
     });
   }
 
@@ -133,13 +145,19 @@ export class CostLimits {
     const rootId = this.services.store.rootId(sessionId);
     return attempt(sessionId, () =>
       this.rows.locked(rootId, async (row, save) => {
+        if (row?.raisedFrom && !row.stop) return save({ ...row, raisedFrom: undefined });
         if (!row?.stop) throw blocked("This session is not stopped at its cost limit.");
         await save({ ...row, stop: { ...row.stop, aside: true } });
       }),
     );
   }
 
-  /** Raises the limit of a session that we stopped, and sends it one prompt to go on. */
+  canGoOn(summary: SessionSummary): boolean {
+    const state = this.overrun(summary)?.state;
+    return state === "stopped" || state === "aside" || this.raisedFrom(summary) !== undefined;
+  }
+
+  /** Raises the limit of a session that we stopped, unless the user has, and sends it one prompt to go on. */
   goOn(sessionId: string): Promise<Result> {
     const { store, sessionActions } = this.services;
     return this.goingOn.run(sessionId, () =>
@@ -155,17 +173,21 @@ export class CostLimits {
     return this.rows.locked(sessionId, async (row, save) => {
       const summary = summaries.get(sessionId);
       const overrun = summary && this.overrun(summary);
-      if (!row || (overrun?.state !== "stopped" && overrun?.state !== "aside"))
-        throw blocked("This session is not stopped at its cost limit, so nothing was sent.");
-      if (summary?.round !== undefined)
+      if (!row || !summary || !this.canGoOn(summary)) {
+        const name = summary ? `“${oneLine(summary.title, 30)}”` : "This session";
+        throw blocked(
+          `${name} has gone on already, or is not stopped at its cost limit. Nothing more was sent.`,
+        );
+      }
+      if (summary.round !== undefined)
         throw new Problem("An interview goes on with its next message. Raise the limit first.", {
           blocked: true,
           remedy: "raise-limit",
         });
       // A window of another project leaves the queue when it stops the session.
       await sessionActions.takeAllBack(sessionId);
-      const { step } = overrun;
-      const dollars = Math.round((this.costOf(sessionId) + step) * 100) / 100;
+      const step = overrun?.step;
+      const dollars = step ? Math.round((this.costOf(sessionId) + step) * 100) / 100 : row.dollars;
       const result = await sessionActions.send({
         sessionId,
         origin: "limit",
@@ -209,10 +231,7 @@ export class CostLimits {
       await this.rows
         .locked(id, async (now, save) => {
           if (!now?.stop || now.dollars !== undefined) return;
-          const dollars = this.defaultFor(id);
-          await save(
-            hasReached(this.costOf(id), dollars) ? { stop: { ...now.stop, dollars } } : {},
-          );
+          await save(this.stopUnder(id, now, this.defaultFor(id)));
         })
         .catch(onError);
     }
@@ -245,7 +264,15 @@ export class CostLimits {
 
   private check(rootId: string): void {
     this.readCostIfUnknown(rootId);
-    const stop = this.rows.get(rootId)?.stop;
+    const { stop, raisedFrom } = this.rows.get(rootId) ?? {};
+    if (raisedFrom && this.services.store.get(rootId)?.running) {
+      this.rows
+        .locked(
+          rootId,
+          async (row, save) => row?.raisedFrom && save({ ...row, raisedFrom: undefined }),
+        )
+        .catch(this.services.onError);
+    }
     // A window of another project cannot see that the work has landed or is discarded.
     if (stop && !stop.aside && this.services.summaries.get(rootId)?.workClosed)
       void this.putAside(rootId);

@@ -7,10 +7,25 @@ import { modeNames } from "./mode";
 import type { PermissionModes } from "./permission-modes";
 
 const setLimit: NoteAction = { title: "Set limit…", command: "agency.setCostLimit" };
+const leaveStopped: NoteAction = { title: "Leave stopped", command: "agency.leaveStopped" };
+
+function raisedNotes(costLimits: CostLimits, summary: SessionSummary): SessionNote[] {
+  const earlier = costLimits.raisedFrom(summary);
+  if (earlier === undefined || summary.round !== undefined) return [];
+  return [
+    {
+      kind: "warning",
+      brief: "limit raised, can go on",
+      text: `Stopped at its earlier cost limit of ${formatCost(earlier)}. That is raised, so it can go on.`,
+      flags: ["canGoOn", "atLimit"],
+      actions: [{ title: "Go on", command: "agency.goOn", primary: true }, leaveStopped],
+    },
+  ];
+}
 
 export function costNotes(costLimits: CostLimits, summary: SessionSummary): SessionNote[] {
   const overrun = costLimits.overrun(summary);
-  if (!overrun) return [];
+  if (!overrun) return raisedNotes(costLimits, summary);
   const { state, fault } = overrun;
   const [cost, limit] = [formatCost(summary.cost), formatCost(overrun.dollars)];
   if (fault) {
@@ -38,7 +53,7 @@ export function costNotes(costLimits: CostLimits, summary: SessionSummary): Sess
       actions: [
         ...(canGoOn ? [{ title: goOn, command: "agency.goOn", primary: isOpen } as const] : []),
         setLimit,
-        ...(isOpen ? [{ title: "Leave stopped", command: "agency.leaveStopped" } as const] : []),
+        ...(isOpen ? [leaveStopped] : []),
       ],
     },
   ];

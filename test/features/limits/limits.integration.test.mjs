@@ -79,6 +79,25 @@ describe("a cost limit", () => {
     });
   });
 
+  test("that is raised leaves the work marked as cut short, until it goes on under that limit", async () => {
+    script("Spend it all", spend(2), never);
+    script("You were stopped at a cost limit", never);
+    const settings = { costLimit: 2 };
+    const w = await open({ settings });
+    const id = await w.start("Spend it all");
+    await isStoppedAt(w, id, 2);
+    settings.costLimit = 9;
+    await w.reconfigure();
+    await expect.poll(() => notesOf(w, id)).toMatchObject([{ brief: "limit raised, can go on" }]);
+    expect(await w.costLimits.goOn(id)).toMatchObject({ status: "admitted" });
+    expect(await w.costLimits.goOn(id)).toMatchObject({ status: "blocked" });
+    await w.reaches(id, "running");
+    await w.sessionActions.stop(id);
+    await w.reaches(id, "stopped");
+    expect(notesOf(w, id)).toEqual([]);
+    expect(w.summaries.get(id).costLimit.dollars).toBe(9);
+  });
+
   test("a window that only watches stops the session, and leaves queued text to the session's own window", async () => {
     const step = held(spend(2));
     script("Spend watched", step, never);

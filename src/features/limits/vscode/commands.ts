@@ -57,8 +57,7 @@ export const commands = [
     description: "Raises the limit of a session that was stopped at it, and tells it to go on.",
     palette: "agency.hasSessions",
     menus: [onSessionRow("canGoOn", "1_act@3")],
-    filter: (summary, { costLimits }) =>
-      ["stopped", "aside"].includes(costLimits.overrun(summary)?.state ?? ""),
+    filter: (summary, { costLimits }) => costLimits.canGoOn(summary),
     run: ({ costLimits }, sessionId) => costLimits.goOn(sessionId),
   }),
   sessionCommand({
@@ -67,7 +66,8 @@ export const commands = [
     description: "Puts aside a session that was stopped at its limit, so it no longer needs you.",
     palette: "agency.hasSessions",
     menus: [onSessionRow("atLimit", "1_act@4")],
-    filter: ({ costLimit }) => costLimit?.reached === true,
+    filter: (summary, { costLimits }) =>
+      summary.costLimit?.reached === true || costLimits.raisedFrom(summary) !== undefined,
     run: ({ costLimits }, sessionId) => costLimits.putAside(sessionId),
   }),
   command({
