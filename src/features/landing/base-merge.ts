@@ -9,6 +9,7 @@ import type { Git } from "../../platform/git/git";
 import { isAncestor, mergeCommits, treeOf, type Merge } from "../../platform/git/merge-trees";
 import { reflogOf } from "../../platform/git/reflog";
 import { carrierCommit } from "../../platform/git/working-files";
+import { takenPush } from "./taken-work";
 import type { WorkRecord } from "./work-records";
 
 export interface Base {
@@ -19,7 +20,7 @@ export interface Base {
 export interface BaseMerge extends Merge {
   /**
    * The commit that was merged. It is the base's tip, unless the work was built on commits that the base
-   * has since lost, as by an undone landing or an amend. Those are left out.
+   * has since lost, as by an undone landing or an amend, or that the base has got by a squash. Those are left out.
    */
   readonly against: string;
   readonly lost?: string;
@@ -37,8 +38,10 @@ export async function mergeWithBase(
       "This work is interleaved with another session's landing that was undone. Land that session again first.",
     );
   }
-  // With that commit as a parent, the base counts as having taken it back.
-  const against = lost ? await carrierCommit(git, await treeOf(git, tip), [tip, lost]) : tip;
+  const taken = await takenPush(git, record.proposed?.commits ?? [], { tip, work });
+  // With such a commit as a parent, the base counts as having had it, so only later work is merged.
+  const parents = [tip, lost, !taken?.isMergedBack && taken?.commit].flatMap((it) => it || []);
+  const against = lost || taken ? await carrierCommit(git, await treeOf(git, tip), parents) : tip;
   return { ...(await mergeCommits(git, against, work)), against, lost };
 }
 

@@ -16,6 +16,7 @@ import { newestLostCommit } from "./base-merge";
 import { baseBranchOf, commitWork, refuseIfUnfinished, type Work } from "./work";
 
 const hostTimeout = 60_000;
+const pushesKept = 10;
 const noPrompts = { env: { GIT_TERMINAL_PROMPT: "0" } };
 
 const viewSchema = z.object({
@@ -94,15 +95,17 @@ async function earlierPullRequest(
   if (found?.headRefName !== branch) return {};
   const { url, state, headRefOid, baseRefName } = found;
   const hasAll = !uncommitted && headRefOid === head;
-  if (state === "MERGED" && hasAll)
-    throw blocked(`This work was merged as ${url}. Pull ${baseRefName} to get it.`);
+  const isBuiltOn = await isAncestor(git, headRefOid, head);
   if (state !== "OPEN") {
+    const merged = hasAll
+      ? `This work was merged as ${url}. Open another pull request only if that was reverted.`
+      : `Part of this work was merged as ${url}. If that was a squash, a new pull request repeats that part, and misses a change that takes some of it back. To avoid that, pull ${base}, and first run "git rebase --autostash --onto ${base} ${headRefOid.slice(0, 7)}" in the worktree.`;
     const ended = `${url} was ${state.toLowerCase()}, and came from a branch of this name. This opens a new pull request.`;
-    return { warnings: [...warnings, ended] };
+    return { warnings: [...warnings, state === "MERGED" && isBuiltOn ? merged : ended] };
   }
-  if (!(await isAncestor(git, headRefOid, head))) {
+  if (!isBuiltOn) {
     throw blocked(
-      `${url} has commits that ${branch} lacks here, so nothing was pushed. Pull them in the worktree. If you rewrote them on purpose, push with "git push --force-with-lease".`,
+      `Nothing was pushed: pull in the worktree first. ${url} has commits that ${branch} lacks here. If you rewrote them on purpose, push with "git push --force-with-lease".`,
     );
   }
   const retargeted =
@@ -143,13 +146,17 @@ export async function openPullRequest(
   env: Environment,
 ): Promise<string> {
   const { git, records, directory } = work;
-  const tree = plan.open?.hasAll ? plan.tree : await pushWork(work, plan, message);
+  const pushed = plan.open?.hasAll ? plan.head : await pushWork(work, plan, message);
   const address = plan.open?.address ?? (await createPullRequest(git, plan, message, env));
-  await records.update(directory, { proposed: { address, tree } });
+  const earlier = (await records.read(directory)).proposed?.commits ?? [];
+  const commits = [...new Set([...earlier, pushed])].slice(-pushesKept);
+  await records.update(directory, {
+    proposed: { address, tree: await treeOf(git, pushed), commits },
+  });
   return address;
 }
 
-/** Resolves to the tree that was pushed. */
+/** Resolves to the commit that was pushed. */
 async function pushWork(
   work: Work,
   { remote, branch, base, head, tree, warnings }: PullRequestPlan,
@@ -176,7 +183,7 @@ async function pushWork(
     remote,
     `refs/heads/${branch}:refs/heads/${branch}`,
   ];
-  const pushed = await treeOf(git, `refs/heads/${branch}`);
+  const pushed = await git.line("read the branch", "rev-parse", `refs/heads/${branch}`);
   await git.with(noPrompts).run(`push ${branch}`, ...push);
   return pushed;
 }

@@ -86,22 +86,10 @@ export function landedNote({
   };
 }
 
-export function redundantNote({
-  isRedundant,
-  takenAs,
-  leftOut,
-  base,
-}: WorkState): SessionNote | undefined {
-  if (leftOut?.length) {
-    return {
-      kind: "warning",
-      brief: `${base} lacks a later change`,
-      text: `${base} has this work as it was pushed, without the later change to ${nameSome(leftOut)}. A merge would not bring that, so make it again in new work from ${base}.`,
-    };
-  }
+export function redundantNote({ isRedundant, takenAs, base }: WorkState): SessionNote | undefined {
   const text = takenAs
     ? `${base} had all of these changes at ${takenAs.slice(0, 7)}, and has changed some of those lines since. There is nothing to land.`
-    : `${base} already has all of these changes, so there is nothing to land.`;
+    : `${base} has already got all of these changes, so there is nothing to land.`;
   return isRedundant
     ? { kind: "plain", brief: `already in ${base}`, text, actions: [cleanUp] }
     : undefined;

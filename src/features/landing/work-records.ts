@@ -89,8 +89,10 @@ const recordSchema = z.looseObject({
     }),
   ),
   applied: z.optional(appliedSchema),
-  /** The files that were last pushed for a pull request. */
-  proposed: z.optional(z.object({ address: z.string(), tree: z.string() })),
+  /** The files that were last pushed for a pull request, and the commits of the last pushes, oldest first. */
+  proposed: z.optional(
+    z.object({ address: z.string(), tree: z.string(), commits: z.array(z.string()) }),
+  ),
 });
 export type WorkRecord = z.infer<typeof recordSchema>;
 

@@ -12,7 +12,7 @@ import { repositoryRoot } from "../../platform/git/worktrees";
 import type { Checkout } from "../../sessions/session-diff";
 import { droppedIn, mergeWithBase, unresolvedIn, type BaseMerge } from "./base-merge";
 import type { CheckPlace } from "./checks";
-import { changesLeftOut, commitThatTook } from "./taken-work";
+import { commitThatTook } from "./taken-work";
 import type { WorkRecord } from "./work-records";
 import { commitOf } from "../../platform/git/starting-point";
 
@@ -48,8 +48,6 @@ export interface WorkState {
   readonly isRedundant?: boolean;
   /** A commit of the base that had them, if it has changed the same lines since. */
   readonly takenAs?: string;
-  /** The base got the work as it was pushed, and lacks later changes to these files. */
-  readonly leftOut?: readonly string[];
   /** The checkout that the work was applied to still has changes. */
   readonly isApplied?: boolean;
   /** Some window is landing the work. */
@@ -120,10 +118,7 @@ export async function readWorkState(
   if (takenAs || (conflicts.length === 0 && merged === (await treeOf(git, tip)))) {
     if (landing) return { ...facts, landed: landed ?? "rewritten" };
     const start = isTop && head !== tip && !lost && (await git.tryRun("merge-base", "HEAD", tip));
-    if (!start || tree === (await treeOf(git, start))) return { ...facts, isRedundant: false };
-    const pushed = record.proposed?.tree;
-    const leftOut = pushed ? await changesLeftOut(git, { pushed, tree, tip }) : [];
-    return { ...facts, isRedundant: true, takenAs, leftOut };
+    return { ...facts, isRedundant: !!start && tree !== (await treeOf(git, start)), takenAs };
   }
   // Merged with the base, the work cannot seem to conflict with other work over the base's own changes.
   const asLanded = conflicts.length > 0 ? commit : await carrierCommit(git, merged, [tip]);

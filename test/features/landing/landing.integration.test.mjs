@@ -510,7 +510,9 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     const afterClosing = await planWhile("CLOSED");
     expect(afterClosing.open).toBeUndefined();
     expect(afterClosing.warnings).toEqual([expect.stringContaining(`${onHost.url} was closed`)]);
-    await expect(planWhile("MERGED")).rejects.toThrow(`was merged as ${onHost.url}`);
+    expect((await planWhile("MERGED")).warnings).toEqual([
+      expect.stringMatching(/^This work was merged/),
+    ]);
     expect((await planWhile("OPEN")).open).toEqual({ address: onHost.url, hasAll: true });
     writeFiles(work.directory, { "b.txt": "more" });
     expect(await briefsNow()).toContain("changed since its push");
@@ -518,7 +520,9 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     expect(await p.git("log", "-1", "--format=%s", "origin/agency/propose")).toBe("More");
     expect(read(s.box.home, "gh")).toBe("");
     expect(await briefsNow()).toContain("pushed");
-    expect((await planWhile("MERGED")).warnings).toEqual([expect.stringContaining("was merged")]);
+    expect((await planWhile("MERGED")).warnings).toEqual([
+      expect.stringMatching(/^Part of this work was merged/),
+    ]);
     onHost.headRefOid = "1".repeat(40);
     await expect(planWhile("OPEN")).rejects.toThrow(/commits that agency\/propose lacks/);
 
@@ -541,25 +545,50 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     expect(await p.git("ls-remote", "origin", "agency/next")).toBe("");
   });
 
-  test("a change that came after the push is not called delivered when the push is merged", async () => {
-    const p = await open();
-    const work = await p.work("Tidied", { "a.txt": edited(2, "agent"), "debug.txt": "debug" });
-    await work.git("add", ".");
-    await work.git("commit", "--message", "Work");
+  /** Work with a `push` that commits and notes a push, as the pull request's command does. */
+  async function pushedWork(p, title, changes) {
+    const work = await p.work(title, changes);
     const { records } = await p.sessionWork.workOf(await p.sessionWork.restingRoot(work.id));
-    const tree = await work.git("rev-parse", "HEAD^{tree}");
-    await records.update(work.directory, {
-      proposed: { address: "https://example.invalid", tree },
-    });
-    await work.git("rm", "debug.txt");
-    await work.git("commit", "--message", "Tidy");
+    const commits = [];
+    async function push() {
+      await work.git("add", "--all");
+      await work.git("commit", "--message", "Pushed");
+      commits.push(await work.git("rev-parse", "HEAD"));
+      const tree = await work.git("rev-parse", "HEAD^{tree}");
+      await records.update(work.directory, { proposed: { address: "", tree, commits } });
+    }
+    await push();
+    return { ...work, push };
+  }
+
+  test("after a push is squashed onto the base, what changed since lands, a removal too", async () => {
+    const p = await open();
+    const first = { "a.txt": edited(2, "agent"), "debug.txt": "debug" };
+    const work = await pushedWork(p, "Tidied", first);
     const briefsNow = async () => (await p.workStates.read(work.directory)) && p.briefs(work.id);
-    await p.commit("Squash", { "a.txt": edited(2, "agent"), "debug.txt": "debug" });
-    expect(await briefsNow()).toEqual(["main lacks a later change"]);
-    expect(p.text(work.id)).toContain("debug.txt");
-    await p.git("rm", "debug.txt");
-    await p.git("commit", "--message", "Tidy");
+    await p.commit("Squash", first);
     expect(await briefsNow()).toEqual(["already in main"]);
+    await work.git("rm", "debug.txt");
+    await work.push();
+    expect(await briefsNow()).not.toContain("already in main");
+    writeFiles(work.directory, { "a.txt": edited(2, "better") });
+    expect(await work.land("Follow up")).toMatchObject(done);
+    expect(await p.git("log", "--format=%s")).toBe("Follow up\nSquash\nBegin");
+    expect(await p.git("show", "--format=", "--name-status")).toBe("M\ta.txt\nD\tdebug.txt");
+  });
+
+  test("a conflict with what the base did after a squash is resolved once", async () => {
+    const p = await open();
+    const work = await pushedWork(p, "Clash", { "a.txt": edited(2, "agent") });
+    await p.commit("Squash", { "a.txt": edited(2, "agent") });
+    await p.commit("Reword", { "a.txt": edited(2, "user") });
+    writeFiles(work.directory, { "a.txt": edited(2, "better") });
+    expect(await p.sessionWork.beginMerge(work.id)).toMatchObject({ files: ["a.txt"] });
+    writeFiles(work.directory, { "a.txt": edited(2, "both") });
+    await work.git("add", "a.txt");
+    expect(await work.land("Follow up")).toMatchObject(done);
+    expect(await p.git("log", "--format=%s")).toBe("Follow up\nReword\nSquash\nBegin");
+    expect(read(p.folder, "a.txt")).toBe(edited(2, "both"));
   });
 
   test("a folder's session is committed without the user's edits, also in the same file", async () => {

@@ -57,11 +57,19 @@ export async function askMessage(
 }
 
 /** Throws if the work cannot land for a reason that needs no queue to find. */
-async function describeLanding({ sessionWork }: Context, sessionId: string): Promise<string> {
+async function describeLanding(
+  { sessionWork, summaries }: Context,
+  sessionId: string,
+): Promise<string> {
   const session = await sessionWork.restingRoot(sessionId);
   const work = await sessionWork.workOf(session);
   refuseIfUnsaved([work.worktree.folder]);
-  return `Land “${oneLine(distinctTitleOf(session), 40)}” on ${(await baseBranchOf(work)).base}`;
+  const title = distinctTitleOf(session);
+  const hasTwin = summaries
+    .list()
+    .some((it) => it.id !== session.id && distinctTitle(it) === title);
+  const from = hasTwin && work.worktree.branch ? ` (${work.worktree.branch})` : "";
+  return `Land “${oneLine(title, 40)}”${from} on ${(await baseBranchOf(work)).base}`;
 }
 
 /** Lands in the given order, after asking for each message if `ask` is set. One failure stops no other. */
@@ -156,7 +164,7 @@ export async function pickSessionsToLand(context: Context): Promise<string[] | u
       ...(warning && { detail: noIcons(warning) }),
       description,
       iconPath,
-      picked: !warning && notes.some(({ kind }) => kind === "good"),
+      picked: !warning && !state?.record.proposed && notes.some(({ kind }) => kind === "good"),
     };
   });
   const picked = await pickSeveral(items, {
