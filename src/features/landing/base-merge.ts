@@ -24,6 +24,8 @@ export interface BaseMerge extends Merge {
    */
   readonly against: string;
   readonly lost?: string;
+  /** The pushed commit that the base has got by a squash or a rebase. */
+  readonly taken?: string;
 }
 
 export async function mergeWithBase(
@@ -42,7 +44,7 @@ export async function mergeWithBase(
   // With such a commit as a parent, the base counts as having had it, so only later work is merged.
   const parents = [tip, lost, !taken?.isMergedBack && taken?.commit].flatMap((it) => it || []);
   const against = lost || taken ? await carrierCommit(git, await treeOf(git, tip), parents) : tip;
-  return { ...(await mergeCommits(git, against, work)), against, lost };
+  return { ...(await mergeCommits(git, against, work)), against, lost, taken: taken?.commit };
 }
 
 /** The base's reflog says which commits it once had. One that was made in this worktree is still its work. */

@@ -99,7 +99,7 @@ async function earlierPullRequest(
   if (state !== "OPEN") {
     const merged = hasAll
       ? `This work was merged as ${url}. Open another pull request only if that was reverted.`
-      : `Part of this work was merged as ${url}. If that was a squash, a new pull request repeats that part, and misses a change that takes some of it back. To avoid that, pull ${base}, and first run "git rebase --autostash --onto ${base} ${headRefOid.slice(0, 7)}" in the worktree.`;
+      : `Part of this work was merged as ${url}. If that was a squash, a new pull request repeats that part, and misses a change that takes some of it back. To avoid that, first delete ${branch} on the host, pull ${base}, and run "git rebase --autostash --onto ${base} ${headRefOid.slice(0, 7)}" in the worktree.`;
     const ended = `${url} was ${state.toLowerCase()}, and came from a branch of this name. This opens a new pull request.`;
     return { warnings: [...warnings, state === "MERGED" && isBuiltOn ? merged : ended] };
   }

@@ -66,7 +66,7 @@ export function createLandingServices(options: Options) {
     else states.invalidate();
   });
   states.onDidRead((directory, before) => {
-    const { landed, lost, top, checkout, outgoing } = states.of(directory) ?? {};
+    const { landed, lost, taken, top, checkout, outgoing } = states.of(directory) ?? {};
     // Another window may have discarded or restored it. Whether it counts as cleaned up or as
     // discarded depends on its base.
     if ((before && top !== before.top) || (!top && landed !== before?.landed))
@@ -76,8 +76,9 @@ export function createLandingServices(options: Options) {
       records.update(directory, {}).catch(options.onError);
     // `landed` is the same before and after a second landing.
     const isDelivered = before?.outgoing && !outgoing;
-    if (!checkout || (lost === before?.lost && landed === before?.landed && !isDelivered)) return;
-    options.changes.lostCommits.set(checkout.folder, lost);
+    const isSame = lost === before?.lost && taken === before?.taken && landed === before?.landed;
+    if (!checkout || (isSame && !isDelivered)) return;
+    options.changes.lostCommits.set(checkout.folder, taken ?? lost);
     options.diffStats.recheck(checkout.folder);
   });
   options.summaries.addFacts(

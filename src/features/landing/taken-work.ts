@@ -2,42 +2,50 @@
 // them for the same work, so a merge can show a conflict that is none, and miss a change.
 import { listCommits } from "../../platform/git/commits";
 import type { Git } from "../../platform/git/git";
-import { mergeCommits, pathsBetween, treeOf } from "../../platform/git/merge-trees";
+import {
+  mergeChange,
+  mergeCommits,
+  pathsBetween,
+  treeOf,
+  type Merge,
+} from "../../platform/git/merge-trees";
 import { carrierCommit } from "../../platform/git/working-files";
 
 const mostCommits = 20;
 const mostPaths = 100;
 
-/** The tree of `onto` merged with `head`, or nothing if they conflict. `onto` counts as having the commit `had`. */
-function cleanMerge(git: Git, onto: string, head: string, had?: string): Promise<string> {
-  return git.remember(`merge ${onto} ${head} ${had ?? ""}`, async () => {
-    const ours = had ? await carrierCommit(git, await treeOf(git, onto), [onto, had]) : onto;
-    const { tree, conflicts } = await mergeCommits(git, ours, head);
-    return conflicts.length > 0 ? "" : tree;
+/** How much of the change from `start` to `head` a commit has. It counts as having had the commit `had`. */
+function shareIn(
+  git: Git,
+  commit: string,
+  { start, head, had }: { start: string; head: string; had?: string },
+): Promise<string> {
+  return git.remember(`share ${commit} ${start} ${head} ${had ?? ""}`, async () => {
+    const onto = await treeOf(git, commit);
+    const changesNothing = ({ tree, conflicts }: Merge) => conflicts.length === 0 && tree === onto;
+    const [from, to] = [await treeOf(git, head), await treeOf(git, start)];
+    if (changesNothing(await mergeChange(git, { from, to, onto }))) return "none";
+    const ours = had ? await carrierCommit(git, onto, [commit, had]) : commit;
+    return changesNothing(await mergeCommits(git, ours, head)) ? "all" : "some";
   });
 }
 
-/** A commit before `tip` that had all the changes of `head`, unless the base has reverted them since. */
+/** The newest commit of the base that had all the changes of `head`, unless it has reverted them all since. */
 export async function commitThatTook(
   git: Git,
   head: string,
   tip: string,
+  had?: string,
 ): Promise<string | undefined> {
   const start = await git.lasting("compare the branches", "merge-base", head, tip);
   const paths = await pathsBetween(git, start, head);
   const list = ["rev-list", "--first-parent", `--max-count=${mostCommits}`, `${head}..${tip}`];
   const args = ["--literal-pathspecs", ...list, "--", ...paths.slice(0, mostPaths)];
-  // The newest of them is the one that conflicts.
-  for (const commit of (await git.lasting("list the commits", ...args)).split("\n").slice(1)) {
-    const outcome = await cleanMerge(git, commit, head);
-    if (outcome) return outcome === (await treeOf(git, commit)) ? commit : undefined;
+  for (const commit of (await git.lasting("list the commits", ...args)).split("\n")) {
+    const share = commit ? await shareIn(git, commit, { start, head, had }) : "none";
+    if (share !== "some") return share === "all" ? commit : undefined;
   }
   return undefined;
-}
-
-async function hasTaken(git: Git, tip: string, head: string, had?: string): Promise<boolean> {
-  const outcome = await cleanMerge(git, tip, head, had);
-  return outcome ? outcome === (await treeOf(git, tip)) : !!(await commitThatTook(git, head, tip));
 }
 
 /**
@@ -53,8 +61,8 @@ export async function takenPush(
   const ahead = new Set(await listCommits(git, work, "--not", tip));
   let commit: string | undefined;
   for (const pushed of pushes)
-    if (ahead.has(pushed) && (await hasTaken(git, tip, pushed, commit))) commit = pushed;
+    if (ahead.has(pushed) && (await commitThatTook(git, pushed, tip, commit))) commit = pushed;
   if (!commit) return undefined;
   const shared = await git.line("compare the branches", "merge-base", work, tip);
-  return { commit, isMergedBack: await hasTaken(git, shared, commit) };
+  return { commit, isMergedBack: !!(await commitThatTook(git, commit, shared)) };
 }

@@ -35,6 +35,8 @@ export interface WorkState {
   readonly isLocalBase?: boolean;
   /** The newest commit that the work was built on, and that the base no longer has. */
   readonly lost?: string;
+  /** The pushed commit that the base has got in other commits. Only later work is outgoing. */
+  readonly taken?: string;
   /** Absent if the base has all of the work. */
   readonly outgoing?: Outgoing;
   readonly conflicts?: readonly string[];
@@ -109,11 +111,12 @@ export async function readWorkState(
     tree: merged,
     conflicts,
     lost,
+    taken,
   }: Omit<BaseMerge, "against"> = head === tip && !merging
     ? { tree, conflicts: [] }
     : await mergeWithBase(git, record, { base, tip }, commit);
   const mayBeTaken =
-    conflicts.length > 0 && !merging && !lost && tree === (await treeOf(git, head));
+    conflicts.length > 0 && !merging && !lost && !taken && tree === (await treeOf(git, head));
   const takenAs = mayBeTaken ? await commitThatTook(git, head, tip) : undefined;
   if (takenAs || (conflicts.length === 0 && merged === (await treeOf(git, tip)))) {
     if (landing) return { ...facts, landed: landed ?? "rewritten" };
@@ -126,7 +129,7 @@ export async function readWorkState(
   const viewed =
     (record.inMergeView ?? record.merged?.told) && unresolved.length === 0 && record.merged;
   const dropped = viewed ? [...(await droppedIn(git, viewed, commit)).keys()] : [];
-  return { ...facts, conflicts, dropped, lost, outgoing: { commit: asLanded, paths } };
+  return { ...facts, conflicts, dropped, lost, taken, outgoing: { commit: asLanded, paths } };
 }
 
 async function timeOfHead(git: Git): Promise<number> {

@@ -84,7 +84,7 @@ export class Changes {
   /** By session folder. */
   private readonly snapshots = new Map<string, Snapshots>();
 
-  /** By checkout: a commit that its base once had. It will not land, so it is not shown as the work's. */
+  /** By checkout: a commit that its base once had, or has got by a squash. It will not land, so it is not shown as the work's. */
   readonly lostCommits = new Map<string, string | undefined>();
 
   constructor(private readonly options: ChangesOptions) {}

@@ -10,7 +10,7 @@ import { commitFiles, planSessionCommit } from "../../../src/features/landing/se
 import { Git } from "../../../src/platform/git/git";
 import { held } from "../../support/service.mjs";
 import { sharedService } from "../../support/window.mjs";
-import { blockedBy, done, edited, openProject, read, script } from "./project.mjs";
+import { blockedBy, done, edited, lines, openProject, read, script } from "./project.mjs";
 
 const s = sharedService();
 const open = (options) => openProject(s, options);
@@ -571,10 +571,25 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     await work.git("rm", "debug.txt");
     await work.push();
     expect(await briefsNow()).not.toContain("already in main");
+    const reviewed = await p.changes.inCheckout({ folder: work.directory, base: "main" });
+    expect(reviewed).toMatchObject([
+      { path: join(work.directory, "debug.txt"), status: "deleted" },
+    ]);
     writeFiles(work.directory, { "a.txt": edited(2, "better") });
     expect(await work.land("Follow up")).toMatchObject(done);
     expect(await p.git("log", "--format=%s")).toBe("Follow up\nSquash\nBegin");
     expect(await p.git("show", "--format=", "--name-status")).toBe("M\ta.txt\nD\tdebug.txt");
+  });
+
+  test("what the base has taken back of a squashed push stays out", async () => {
+    const p = await open();
+    const first = { "a.txt": edited(2, "agent"), "b.txt": "b", "debug.txt": "debug" };
+    const work = await pushedWork(p, "Partly", first);
+    await p.commit("Squash", first);
+    await p.commit("Take a line back", { "a.txt": lines });
+    await work.git("rm", "debug.txt");
+    expect(await work.land("Follow up")).toMatchObject(done);
+    expect(await p.git("show", "--format=", "--name-status")).toBe("D\tdebug.txt");
   });
 
   test("a conflict with what the base did after a squash is resolved once", async () => {
