@@ -201,6 +201,8 @@ test("a session begun with /goal is reviewed and undone", async () => {
   expect((await a.review()).names).toEqual(["g.txt"]);
   const plan = await a.plan("undo");
   expect(formatUndoDialog(plan).question).toBe("Undo the turn “Goal: Aim high”?");
+  expect(formatUndoDialog(plan).detail).not.toContain("later prompt");
+  expect(formatUndoDialog({ ...plan, prompts: 3 }).detail).toContain("2 later prompts");
   await s.w.undo.apply(plan);
   expect([p.has("g.txt"), s.w.summaries.get(a.id).undone]).toEqual([false, true]);
 });

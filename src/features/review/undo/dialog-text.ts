@@ -152,9 +152,13 @@ function formatPlan(
   const touchesFiles = overwrite !== undefined || effects.some(Boolean);
   const keepFiles = plan.rewind && touchesFiles ? "Keep Files" : undefined;
   const { hiddenTurns = 0 } = plan;
+  const later = (plan.prompts ?? 1) - 1;
   const paragraphs = [
     plan.rewind &&
       `Hides ${plural(plan.prompts ?? 1, "prompt")} with all replies, and puts this one in the composer. Redo takes this back until you send a message.`,
+    !plan.rewind &&
+      later > 0 &&
+      `This also hides ${plural(later, "later prompt")} of that turn, queued or sent while it ran. To keep the first, use “Rewind to here” on a later one.`,
     joinPresent(effects, "\n") || (overwrite ? `“${verb}” changes no file.` : "No file changes."),
     touchesFiles &&
       hiddenTurns > 0 &&
