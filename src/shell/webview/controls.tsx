@@ -15,7 +15,7 @@ export function StateIcon({ state }: { state: keyof typeof stateIcon }): VNode {
 }
 
 interface ButtonProps {
-  readonly onClick: () => void;
+  readonly onClick: (click: MouseEvent) => void;
   readonly disabled?: boolean;
   /** Ignores clicks. Unlike a disabled button, it keeps the keyboard focus. */
   readonly "aria-disabled"?: boolean;

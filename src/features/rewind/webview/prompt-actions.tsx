@@ -10,7 +10,9 @@ export function PromptActions({ promptId }: { promptId: string }): VNode | null 
   const { request } = useSession<RewindMessages>();
   const { rewind, offline } = useData<RewindMessages>();
   if (!rewind.canGoBack || offline) return null;
-  const goBack = (action: GoBackAction) => () => {
+  const goBack = (action: GoBackAction) => (click: MouseEvent) => {
+    // The first click of a double click may have made its fork already.
+    if (click.detail > 1) return;
     // What is typed meanwhile follows the prompt, which comes back to the composer or goes to the fork's.
     focusComposer();
     void request("rewind.goBack", { promptId, action });
