@@ -141,8 +141,13 @@ function knownMessage(info: V2.SessionMessageInfo): Message {
     }
     case "agent-switched":
       return { kind: "agent", id, created, agent: info.agent };
-    case "model-switched":
-      return notice("model", `Model changed to ${toModelId(info.model)}`);
+    case "model-switched": {
+      const effort = toVariant(info.model);
+      return notice(
+        "model",
+        `Model changed to ${toModelId(info.model)}${effort ? ` (${effort})` : ""}`,
+      );
+    }
     case "synthetic":
       return toSynthetic(id, created, info);
     case "compaction": {
