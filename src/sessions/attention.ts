@@ -5,7 +5,7 @@ import type { SessionSummary } from "./session-summary";
 
 /**
  * Why a session needs the user. A run is `failed` until the user has seen the failure, and a queued start
- * until it is tried again or cancelled.
+ * or message until it is tried again or cancelled.
  */
 export type Concern = "waiting" | "silent" | "limit" | "failed";
 
@@ -15,8 +15,8 @@ export function concernOf(summary: SessionSummary): Concern | undefined {
   if (summary.state === "waiting" || summary.openQuestions) return "waiting";
   if (summary.silentSince !== undefined) return "silent";
   if (summary.workClosed) return undefined;
-  if (summary.costLimit?.reached) return "limit";
-  if (summary.startFailed && !isLive(summary.state)) return "failed";
+  if (summary.costLimit?.reached || summary.limitRaised) return "limit";
+  if ((summary.startFailed || summary.unsent) && !isLive(summary.state)) return "failed";
   return summary.state === "failed" && summary.unread ? "failed" : undefined;
 }
 

@@ -109,6 +109,11 @@ export function createSessionServices(host: Host) {
     onError,
   });
   const heldMessages = new HeldMessages(storage);
+  summaries.addFacts(({ id, state }) => {
+    const unsent = !isLive(state) && heldMessages.of(id)[0]?.fault;
+    return unsent ? { unsent } : undefined;
+  });
+  heldMessages.onDidChange((sessionId) => store.touch(sessionId));
   const admission = new Admission(
     store,
     connection,

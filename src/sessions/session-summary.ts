@@ -14,10 +14,14 @@ export interface OwnFacts {
   readonly queuePosition?: number;
   /** Its queued prompt could not be sent, or may not have arrived. */
   readonly startFailed?: boolean;
+  /** Why a queued message was not sent when its turn came. */
+  readonly unsent?: string;
   /** Since its last run, the user has landed or applied its work, or removed its worktree. */
   readonly workClosed?: boolean;
   /** `reached`: we stopped it there, and the user has not yet let it go on. */
   readonly costLimit?: { readonly dollars: number; readonly reached: boolean };
+  /** We stopped it at a cost limit, and the user has raised that but not yet let it go on. */
+  readonly limitRaised?: boolean;
   /** Absent for the default, which is to ask. */
   readonly permissionMode?: "edits" | "all";
 }

@@ -24,8 +24,8 @@ const rowSchema = z.object({
   stop: z.optional(
     z.object({ dollars: z.number(), onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) }),
   ),
-  /** The limit at which it was stopped, from when the user raises that until it runs again. */
-  raisedFrom: z.optional(z.number()),
+  /** What is left of a stop, from when the user raises the limit until the session runs again. */
+  raised: z.optional(z.enum(["stopped", "aside"])),
 });
 type Row = z.infer<typeof rowSchema>;
 
@@ -84,6 +84,7 @@ export class CostLimits {
       const reached = this.overrun(summary)?.state === "stopped";
       return dollars > 0 ? { costLimit: { dollars, reached } } : undefined;
     });
+    summaries.addFacts((it) => (this.raised(it) === "stopped" ? { limitRaised: true } : undefined));
   }
 
   /** In dollars, or 0 for none. */
@@ -114,18 +115,20 @@ export class CostLimits {
     };
   }
 
-  /** The limit that cut its work short, if that has been raised and the session has not gone on. */
-  raisedFrom(summary: SessionSummary): number | undefined {
-    const { id, state, undone, archived, workClosed } = summary;
-    const isWaiting = state === "stopped" && !undone && !archived && !workClosed;
-    return isWaiting && !this.overrun(summary) ? this.rows.get(id)?.raisedFrom : undefined;
+  /** Set if a limit has cut its work short and been raised, and the session has not gone on. */
+  raised(summary: SessionSummary): Row["raised"] {
+    const { id, state, round, undone, archived, workClosed } = summary;
+    // An interview goes on with its next message.
+    const isWaiting =
+      state === "stopped" && round === undefined && !undone && !archived && !workClosed;
+    return isWaiting && !this.overrun(summary) ? this.rows.get(id)?.raised : undefined;
   }
 
   /** What a row keeps of its stop when the limit becomes `dollars`. */
   private stopUnder(rootId: string, row: Row | undefined, dollars: number): Omit<Row, "version"> {
-    if (!row?.stop) return { raisedFrom: row?.raisedFrom };
+    if (!row?.stop) return { raised: row?.raised };
     if (hasReached(this.costOf(rootId), dollars)) return { stop: { ...row.stop, dollars } };
-    return { raisedFrom: row.stop.aside ? undefined : row.stop.dollars };
+    return { raised: row.stop.aside ? "aside" : "stopped" };
   }
 
   /** 0 is no limit, and `undefined` returns to the setting. Nothing is sent. */
@@ -145,7 +148,7 @@ export class CostLimits {
     const rootId = this.services.store.rootId(sessionId);
     return attempt(sessionId, () =>
       this.rows.locked(rootId, async (row, save) => {
-        if (row?.raisedFrom && !row.stop) return save({ ...row, raisedFrom: undefined });
+        if (row?.raised && !row.stop) return save({ ...row, raised: "aside" });
         if (!row?.stop) throw blocked("This session is not stopped at its cost limit.");
         await save({ ...row, stop: { ...row.stop, aside: true } });
       }),
@@ -154,7 +157,7 @@ export class CostLimits {
 
   canGoOn(summary: SessionSummary): boolean {
     const state = this.overrun(summary)?.state;
-    return state === "stopped" || state === "aside" || this.raisedFrom(summary) !== undefined;
+    return state === "stopped" || state === "aside" || this.raised(summary) !== undefined;
   }
 
   /** Raises the limit of a session that we stopped, unless the user has, and sends it one prompt to go on. */
@@ -264,13 +267,10 @@ export class CostLimits {
 
   private check(rootId: string): void {
     this.readCostIfUnknown(rootId);
-    const { stop, raisedFrom } = this.rows.get(rootId) ?? {};
-    if (raisedFrom && this.services.store.get(rootId)?.running) {
+    const { stop, raised } = this.rows.get(rootId) ?? {};
+    if (raised && this.services.store.get(rootId)?.running) {
       this.rows
-        .locked(
-          rootId,
-          async (row, save) => row?.raisedFrom && save({ ...row, raisedFrom: undefined }),
-        )
+        .locked(rootId, async (row, save) => row?.raised && save({ ...row, raised: undefined }))
         .catch(this.services.onError);
     }
     // A window of another project cannot see that the work has landed or is discarded.

@@ -10,15 +10,16 @@ const setLimit: NoteAction = { title: "Set limit…", command: "agency.setCostLi
 const leaveStopped: NoteAction = { title: "Leave stopped", command: "agency.leaveStopped" };
 
 function raisedNotes(costLimits: CostLimits, summary: SessionSummary): SessionNote[] {
-  const earlier = costLimits.raisedFrom(summary);
-  if (earlier === undefined || summary.round !== undefined) return [];
+  if (!costLimits.raised(summary)) return [];
+  const isOpen = summary.limitRaised === true;
+  const goOn: NoteAction = { title: "Go on", command: "agency.goOn", primary: isOpen };
   return [
     {
-      kind: "warning",
-      brief: "limit raised, can go on",
-      text: `Stopped at its earlier cost limit of ${formatCost(earlier)}. That is raised, so it can go on.`,
-      flags: ["canGoOn", "atLimit"],
-      actions: [{ title: "Go on", command: "agency.goOn", primary: true }, leaveStopped],
+      kind: isOpen ? "warning" : "plain",
+      brief: isOpen ? "limit raised, can go on" : undefined,
+      text: "Stopped at a cost limit that has since been raised, so it can go on.",
+      flags: ["canGoOn", ...(isOpen ? ["atLimit"] : [])],
+      actions: [goOn, ...(isOpen ? [leaveStopped] : [])],
     },
   ];
 }

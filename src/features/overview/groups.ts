@@ -66,7 +66,8 @@ export function statusOf(row: OverviewRow, now: number) {
   const { group, concern } = row;
   const { state, duration, detail } = formatProgress(row, now, group !== "unknown");
   const noted = row.notes.filter(({ brief }) => brief);
-  const speaksForItself = concern === "waiting" || group === "unknown" || state === "failed";
+  const speaksForItself =
+    concern === "waiting" || !!row.unsent || group === "unknown" || state === "failed";
   const flag = concern === "silent" ? "silent" : concern === "limit" ? "atLimit" : "in-queue";
   const closing = row.workClosed
     ? noted.find(({ kind, flags }) => kind === "landed" || flags?.includes("restorable"))
@@ -77,9 +78,10 @@ export function statusOf(row: OverviewRow, now: number) {
     (speaksForItself || (!concern && !["done", "idle", "stopped"].includes(state))
       ? undefined
       : (noted.find(({ kind }) => kind === "bad") ?? noted[0]));
-  const doing = concern === "silent" ? (detail ?? "waiting for the model") : detail;
+  const doing = concern === "silent" ? (detail ?? "waiting for the model") : (row.unsent ?? detail);
   const word =
     lead?.brief ??
+    (row.unsent && "message not sent") ??
     (concern === "limit" ? "stopped at its limit" : state === "idle" ? "not started" : state);
   const more =
     concern === "waiting"

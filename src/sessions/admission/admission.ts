@@ -79,7 +79,9 @@ export class Admission {
           (follows ?? heldKey)
             ? this.connection.requireBackend()
             : await this.connection.connectOrStart();
-        const ahead = heldKey ? [] : this.heldMessages.read(sessionId);
+        // What is held waits for the turn that failed, so a retry goes first.
+        const ahead =
+          heldKey || submission.origin === "retry" ? [] : this.heldMessages.read(sessionId);
         const inspection = await inspect(
           backend,
           this.store,

@@ -58,13 +58,13 @@ export class MessageQueue {
     });
   }
 
-  /** Sends the first held message, if the turn before it has ended by itself. Never rejects. */
+  /** Sends the first held message, if the turn before it has ended well. Never rejects. */
   async advance(sessionId: string): Promise<void> {
     const { connection, heldMessages, onError } = this.options;
     await this.withHeld(sessionId, async () => {
       const session = await connection.requireBackend().session(sessionId);
       // After a failed or unconfirmed send, only the user may send again.
-      if (hasEndedByItself(session) && !heldMessages.read(sessionId)[0]?.fault)
+      if (hasEndedWell(session) && !heldMessages.read(sessionId)[0]?.fault)
         await this.sendFirstHeld(sessionId);
     }).catch(onError);
   }
@@ -305,6 +305,6 @@ function draftOf(message: HeldMessage): Draft {
 }
 
 /** A dismissed question ends a run with no outcome, so the outcome may be an earlier run's. */
-function hasEndedByItself({ outcome, idleAt = 0, busyAt = 0, undoneFrom }: Session): boolean {
-  return outcome !== undefined && outcome !== "interrupted" && idleAt >= busyAt && !undoneFrom;
+function hasEndedWell({ outcome, idleAt = 0, busyAt = 0, undoneFrom }: Session): boolean {
+  return outcome === "succeeded" && idleAt >= busyAt && !undoneFrom;
 }

@@ -38,6 +38,7 @@ export function mainFact(
   if (isLive(state) && costLimit && summary.cost >= costLimit.dollars)
     return { text: "over its limit" };
   if (costLimit?.reached) return { text: "at its limit" };
+  if (summary.unsent) return { text: "message not sent" };
   if (isLive(state)) {
     const activity = state === "running" && activityOf(summary);
     const duration = started !== undefined && shortenDuration(formatDuration(now - started));

@@ -9,11 +9,12 @@ import { sessionInComposer } from "../../../src/features/chat/composer-data";
 import { mentionedFiles } from "../../../src/features/chat/mentioned-files";
 import { readCatalog } from "../../../src/features/chat/vscode/catalog";
 import { describeModel, recipientOf } from "../../../src/sessions/admission/recipient";
+import { concernOf } from "../../../src/sessions/attention";
 import { newWorkKey } from "../../../src/sessions/drafts/drafts";
 import { namedAgents } from "../../support/heard.mjs";
 import { held, observe } from "../../support/service.mjs";
 import { createWindow, openWindow } from "../../support/window.mjs";
-import { retryTurn } from "../../../src/features/chat/retry";
+import { retryFailed, retryTurn } from "../../../src/features/chat/retry";
 import { rowsIn } from "../../support/rows.mjs";
 
 const limit = { context: 200_000, output: 8000 };
@@ -385,6 +386,29 @@ describe.each(OPENCODE_VERSIONS)("OpenCode %s", (version) => {
     await expect
       .poll(() => sessionInComposer(w, id).queued[0].fault)
       .toMatch(/brief.txt is no longer there/);
+    await expect.poll(() => concernOf(w.summaries.get(id))).toBe("failed");
+    await w.outbox.takeBack(id, sessionInComposer(w, id).queued[0].id);
+    expect(concernOf(w.summaries.get(id))).toBeUndefined();
+  });
+
+  test("a held message waits if the turn before it fails, and follows a retry", async () => {
+    const [text, next] = [unique(), unique()];
+    const turn = held({ status: 400, message: "Refused" });
+    box.model.script(text, turn);
+    const id = await w.start(text, { model: "scripted/m" });
+    await w.reaches(id, "running");
+    await enqueue(id, next, { model: "scripted/other" });
+    turn.release();
+    await w.reaches(id, "failed");
+    await w.sessionActions.queue.advance(id);
+    expect([queue(id), heard(next)]).toEqual([[`${next}, scripted/other`], []]);
+    box.model.script(text, { text: "Now it works." });
+    admitted(await retryFailed(w, id));
+    await answered(id, next);
+    expect([heard(text), heard(next)]).toEqual([
+      ["orchestrator m", "orchestrator m"],
+      ["orchestrator other"],
+    ]);
   });
 
   test("a file arrives whole, or is refused with the cause and stays in the draft", async () => {

@@ -89,6 +89,9 @@ describe("a cost limit", () => {
     settings.costLimit = 9;
     await w.reconfigure();
     await expect.poll(() => notesOf(w, id)).toMatchObject([{ brief: "limit raised, can go on" }]);
+    expect(concernOf(w.summaries.get(id))).toBe("limit");
+    await w.costLimits.putAside(id);
+    expect(concernOf(w.summaries.get(id))).toBeUndefined();
     expect(await w.costLimits.goOn(id)).toMatchObject({ status: "admitted" });
     expect(await w.costLimits.goOn(id)).toMatchObject({ status: "blocked" });
     await w.reaches(id, "running");

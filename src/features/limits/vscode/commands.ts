@@ -66,8 +66,7 @@ export const commands = [
     description: "Puts aside a session that was stopped at its limit, so it no longer needs you.",
     palette: "agency.hasSessions",
     menus: [onSessionRow("atLimit", "1_act@4")],
-    filter: (summary, { costLimits }) =>
-      summary.costLimit?.reached === true || costLimits.raisedFrom(summary) !== undefined,
+    filter: ({ costLimit, limitRaised }) => costLimit?.reached === true || limitRaised === true,
     run: ({ costLimits }, sessionId) => costLimits.putAside(sessionId),
   }),
   command({

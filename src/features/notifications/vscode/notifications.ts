@@ -178,7 +178,7 @@ export class Notifications implements vscode.Disposable {
       ...openButton(id),
       ...(needsKey && { "Connect a Model": () => runCommand("agency.connectModel") }),
     };
-    const isFine = state === "done" || state === "background";
+    const isFine = (state === "done" || state === "background") && !summary.unsent;
     const outcome = isFine ? "ended" : state === "failed" ? state : "incomplete";
     const kind = summary.openQuestions ? "waiting" : outcome;
     this.raise(
@@ -197,6 +197,7 @@ function describeEnd(summary: SessionSummary): string {
   const { state, reason = "", round, openQuestions } = summary;
   const name = nameOf(summary);
   if (openQuestions) return `${name} has ${formatOpenQuestions(openQuestions)}.`;
+  if (summary.unsent) return `${name}: a queued message was not sent. ${oneLine(summary.unsent)}`;
   if (state === "done")
     return round ? `${name}: round ${round} has ended.` : `${name} has finished.`;
   if (state === "background") return `${name} has ended its turn, with ${reason}.`;
