@@ -9,7 +9,7 @@ import type { Git } from "../../platform/git/git";
 import { isAncestor, mergeCommits, treeOf, type Merge } from "../../platform/git/merge-trees";
 import { reflogOf } from "../../platform/git/reflog";
 import { carrierCommit } from "../../platform/git/working-files";
-import { takenPush } from "./taken-work";
+import { takenPush, type TakenPush } from "./taken-work";
 import type { WorkRecord } from "./work-records";
 
 export interface Base {
@@ -24,8 +24,7 @@ export interface BaseMerge extends Merge {
    */
   readonly against: string;
   readonly lost?: string;
-  /** The pushed commit that the base has got by a squash or a rebase. */
-  readonly taken?: string;
+  readonly taken?: TakenPush;
 }
 
 export async function mergeWithBase(
@@ -44,7 +43,7 @@ export async function mergeWithBase(
   // With such a commit as a parent, the base counts as having had it, so only later work is merged.
   const parents = [tip, lost, !taken?.isMergedBack && taken?.commit].flatMap((it) => it || []);
   const against = lost || taken ? await carrierCommit(git, await treeOf(git, tip), parents) : tip;
-  return { ...(await mergeCommits(git, against, work)), against, lost, taken: taken?.commit };
+  return { ...(await mergeCommits(git, against, work)), against, lost, taken };
 }
 
 /** The base's reflog says which commits it once had. One that was made in this worktree is still its work. */

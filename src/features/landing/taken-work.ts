@@ -23,8 +23,11 @@ function shareIn(
   return git.remember(`share ${commit} ${start} ${head} ${had ?? ""}`, async () => {
     const onto = await treeOf(git, commit);
     const changesNothing = ({ tree, conflicts }: Merge) => conflicts.length === 0 && tree === onto;
-    const [from, to] = [await treeOf(git, head), await treeOf(git, start)];
-    if (changesNothing(await mergeChange(git, { from, to, onto }))) return "none";
+    const from = await treeOf(git, head);
+    for (const earlier of had ? [start, had] : [start]) {
+      const to = await treeOf(git, earlier);
+      if (changesNothing(await mergeChange(git, { from, to, onto }))) return "none";
+    }
     const ours = had ? await carrierCommit(git, onto, [commit, had]) : commit;
     return changesNothing(await mergeCommits(git, ours, head)) ? "all" : "some";
   });
@@ -36,33 +39,45 @@ export async function commitThatTook(
   head: string,
   tip: string,
   had?: string,
-): Promise<string | undefined> {
+): Promise<{ commit: string; isChangedSince: boolean } | undefined> {
   const start = await git.lasting("compare the branches", "merge-base", head, tip);
-  const paths = await pathsBetween(git, start, head);
+  const paths = [
+    ...(had ? await pathsBetween(git, had, head) : []),
+    ...(await pathsBetween(git, start, head)),
+  ];
   const list = ["rev-list", "--first-parent", `--max-count=${mostCommits}`, `${head}..${tip}`];
   const args = ["--literal-pathspecs", ...list, "--", ...paths.slice(0, mostPaths)];
-  for (const commit of (await git.lasting("list the commits", ...args)).split("\n")) {
+  const touching = (await git.lasting("list the commits", ...args)).split("\n");
+  for (const commit of touching) {
     const share = commit ? await shareIn(git, commit, { start, head, had }) : "none";
-    if (share !== "some") return share === "all" ? commit : undefined;
+    if (share !== "some")
+      return share === "all" ? { commit, isChangedSince: commit !== touching[0] } : undefined;
   }
   return undefined;
 }
 
-/**
- * The last of the work's pushes, given oldest first, that the base has got in other commits.
- * It `isMergedBack` once the worktree has merged those commits of the base.
- */
+export interface TakenPush {
+  readonly commit: string;
+  /** The base's last commit with all of it, if the base has changed or taken back some since. */
+  readonly wholeUntil?: string;
+  /** The worktree has merged the base since the base got it. */
+  readonly isMergedBack: boolean;
+}
+
+/** The last of the work's pushes, given oldest first, that the base has got in other commits. */
 export async function takenPush(
   git: Git,
   pushes: readonly string[],
   { tip, work }: Record<"tip" | "work", string>,
-): Promise<{ commit: string; isMergedBack: boolean } | undefined> {
+): Promise<TakenPush | undefined> {
   if (pushes.length === 0) return undefined;
   const ahead = new Set(await listCommits(git, work, "--not", tip));
-  let commit: string | undefined;
-  for (const pushed of pushes)
-    if (ahead.has(pushed) && (await commitThatTook(git, pushed, tip, commit))) commit = pushed;
-  if (!commit) return undefined;
+  let last: Omit<TakenPush, "isMergedBack"> | undefined;
+  for (const commit of pushes.filter((it) => ahead.has(it))) {
+    const took = await commitThatTook(git, commit, tip, last?.commit);
+    if (took) last = { commit, wholeUntil: took.isChangedSince ? took.commit : undefined };
+  }
+  if (!last) return undefined;
   const shared = await git.line("compare the branches", "merge-base", work, tip);
-  return { commit, isMergedBack: !!(await commitThatTook(git, commit, shared)) };
+  return { ...last, isMergedBack: !!(await commitThatTook(git, last.commit, shared)) };
 }

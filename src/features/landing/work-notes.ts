@@ -1,5 +1,5 @@
 // Puts one fact about a session's work into words, with the next steps as buttons.
-import { capitalize, formatDuration, oneLine } from "../../base/format";
+import { capitalize, formatDuration, joinPresent, oneLine } from "../../base/format";
 import { nameSome } from "../../base/list-names";
 import { distinctTitle } from "../../sessions/candidates";
 import type { NoteAction, SessionNote } from "../../sessions/session-note";
@@ -51,20 +51,33 @@ export function appliedNote({
   };
 }
 
+/** Why a review and a landing lack the earlier part of the work. */
+export function describeTaken({ taken, takenAs, base }: WorkState): string | undefined {
+  const since = takenAs ? ", and has changed or taken back some since" : "";
+  return (
+    taken && `${base} got what was pushed as ${taken.slice(0, 7)}${since}. Only later changes land.`
+  );
+}
+
 /** Says only what was pushed from here. The Git host is not asked what has become of it. */
-export function proposedNote({
-  record: { proposed },
-  outgoing,
-  tree,
-}: WorkState): SessionNote | undefined {
+export function proposedNote(state: WorkState): SessionNote | undefined {
+  const { outgoing, tree } = state;
+  const { proposed } = state.record;
   if (!proposed || !outgoing) return undefined;
   const { address } = proposed;
+  const taken = describeTaken(state);
   if (proposed.tree === tree)
-    return { kind: "plain", brief: "pushed", text: `Pushed for the pull request ${address}` };
+    return {
+      kind: "plain",
+      brief: "pushed",
+      text: joinPresent([taken, `Pushed for the pull request ${address}`], " "),
+    };
   return {
     kind: "plain",
     brief: "changed since its push",
-    text: `Files have changed since they were pushed from here for the pull request ${address}`,
+    text:
+      taken ??
+      `Files have changed since they were pushed from here for the pull request ${address}`,
     actions: [{ title: "Push…", command: "agency.proposeWorktree" }],
   };
 }
@@ -88,7 +101,7 @@ export function landedNote({
 
 export function redundantNote({ isRedundant, takenAs, base }: WorkState): SessionNote | undefined {
   const text = takenAs
-    ? `${base} had all of these changes at ${takenAs.slice(0, 7)}, and has changed some of those lines since. There is nothing to land.`
+    ? `${base} had all of these changes at ${takenAs.slice(0, 7)}, and has changed or taken back some since. There is nothing to land.`
     : `${base} has already got all of these changes, so there is nothing to land.`;
   return isRedundant
     ? { kind: "plain", brief: `already in ${base}`, text, actions: [cleanUp] }

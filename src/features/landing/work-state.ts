@@ -48,7 +48,7 @@ export interface WorkState {
   readonly landed?: "tip" | "earlier" | "rewritten";
   /** The work has changes and was never landed, but the base has got the same from elsewhere. */
   readonly isRedundant?: boolean;
-  /** A commit of the base that had them, if it has changed the same lines since. */
+  /** A commit of the base that had them, or what was `taken`, if it has changed the same lines since. */
   readonly takenAs?: string;
   /** The checkout that the work was applied to still has changes. */
   readonly isApplied?: boolean;
@@ -117,8 +117,9 @@ export async function readWorkState(
     : await mergeWithBase(git, record, { base, tip }, commit);
   const mayBeTaken =
     conflicts.length > 0 && !merging && !lost && !taken && tree === (await treeOf(git, head));
-  const takenAs = mayBeTaken ? await commitThatTook(git, head, tip) : undefined;
-  if (takenAs || (conflicts.length === 0 && merged === (await treeOf(git, tip)))) {
+  const took = mayBeTaken ? await commitThatTook(git, head, tip) : undefined;
+  const takenAs = took?.commit ?? taken?.wholeUntil;
+  if (took || (conflicts.length === 0 && merged === (await treeOf(git, tip)))) {
     if (landing) return { ...facts, landed: landed ?? "rewritten" };
     const start = isTop && head !== tip && !lost && (await git.tryRun("merge-base", "HEAD", tip));
     return { ...facts, isRedundant: !!start && tree !== (await treeOf(git, start)), takenAs };
@@ -129,7 +130,15 @@ export async function readWorkState(
   const viewed =
     (record.inMergeView ?? record.merged?.told) && unresolved.length === 0 && record.merged;
   const dropped = viewed ? [...(await droppedIn(git, viewed, commit)).keys()] : [];
-  return { ...facts, conflicts, dropped, lost, taken, outgoing: { commit: asLanded, paths } };
+  return {
+    ...facts,
+    conflicts,
+    dropped,
+    lost,
+    taken: taken?.commit,
+    takenAs,
+    outgoing: { commit: asLanded, paths },
+  };
 }
 
 async function timeOfHead(git: Git): Promise<number> {

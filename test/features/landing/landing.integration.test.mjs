@@ -588,8 +588,29 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     await p.commit("Squash", first);
     await p.commit("Take a line back", { "a.txt": lines });
     await work.git("rm", "debug.txt");
+    await p.workStates.read(work.directory);
+    expect(p.text(work.id)).toContain("has changed or taken back some since");
     expect(await work.land("Follow up")).toMatchObject(done);
     expect(await p.git("show", "--format=", "--name-status")).toBe("D\tdebug.txt");
+  });
+
+  test("a second squashed push is followed too: its removal, and its revert", async () => {
+    const p = await open();
+    const first = { "b.txt": "b", "debug.txt": "debug" };
+    const work = await pushedWork(p, "Twice", first);
+    const outgoing = async () => (await p.workStates.read(work.directory)).outgoing?.paths;
+    await p.commit("Squash", first);
+    await work.git("rm", "debug.txt");
+    await work.push();
+    await p.git("rm", "debug.txt");
+    await p.git("commit", "--message", "Second squash");
+    expect(await outgoing()).toBeUndefined();
+    writeFiles(work.directory, { "debug.txt": "debug" });
+    expect(await outgoing()).toEqual(["debug.txt"]);
+    await work.push();
+    await p.commit("Third squash", { "debug.txt": "debug" });
+    await p.git("revert", "--no-edit", "HEAD");
+    expect(await outgoing()).toEqual(["debug.txt"]);
   });
 
   test("a conflict with what the base did after a squash is resolved once", async () => {

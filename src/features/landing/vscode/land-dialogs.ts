@@ -16,7 +16,7 @@ import { SessionButton } from "../../../shell/tree-row";
 import { confirmCommands } from "../../worktrees/vscode";
 import { baseBranchOf } from "../work";
 import { messageKeyOf } from "../session-work";
-import { droppedNote } from "../work-notes";
+import { describeTaken, droppedNote } from "../work-notes";
 import { hasFlag, type Context } from "./context";
 
 /** Reports a result with the next steps that the session's panel offers, as buttons. */
@@ -48,6 +48,7 @@ export async function askMessage(
   const warnings = [
     warnIfUnfinished(summary),
     state && droppedNote(state)?.text,
+    state?.takenAs && describeTaken(state),
     state?.record.check?.failure && "Its last check failed.",
     unsent > 0 && `You have not sent ${plural(unsent, "review comment")}.`,
   ];
