@@ -59,8 +59,8 @@ export class SessionActions {
   async send(input: Prompt): Promise<Result> {
     const { sessionId } = input;
     try {
-      const agent =
-        input.agent || (this.queue.lastAgent(sessionId) ?? (await this.currentAgent(sessionId)));
+      const held = input.origin === "retry" ? undefined : this.queue.lastAgent(sessionId);
+      const agent = input.agent || (held ?? (await this.currentAgent(sessionId)));
       const result = await this.admission.admit({ ...input, agent });
       // The messages before it may have been left waiting, or the turn may have ended just now.
       if (this.queue.isHeld(sessionId, result.key))

@@ -11,11 +11,13 @@ const endings: Partial<Record<SessionSummary["state"], string>> = {
 
 /** A warning for whoever is about to land the work of a run that did not end well. */
 export function warnIfUnfinished(
-  summary: Pick<SessionSummary, "state" | "reason" | "costLimit"> | undefined,
+  summary: Pick<SessionSummary, "state" | "reason" | "costLimit" | "unsent"> | undefined,
 ): string | undefined {
   if (!summary) return undefined;
-  const { state, reason, costLimit } = summary;
-  const why = costLimit?.reached ? "it was stopped at its cost limit" : endings[state];
+  const { state, reason, costLimit, unsent } = summary;
+  const why = costLimit?.reached
+    ? "it was stopped at its cost limit"
+    : (endings[state] ?? (unsent && "a queued message was not sent"));
   const cause = state === "failed" && reason && `(${oneLine(reason, 100)})`;
   return why && `The work may be unfinished: ${joinPresent([why, cause], " ")}.`;
 }

@@ -25,7 +25,7 @@ const rowSchema = z.object({
     z.object({ dollars: z.number(), onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) }),
   ),
   /** What is left of a stop, from when the user raises the limit until the session runs again. */
-  raised: z.optional(z.enum(["stopped", "aside"])),
+  raised: z.optional(z.object({ onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) })),
 });
 type Row = z.infer<typeof rowSchema>;
 
@@ -84,7 +84,10 @@ export class CostLimits {
       const reached = this.overrun(summary)?.state === "stopped";
       return dollars > 0 ? { costLimit: { dollars, reached } } : undefined;
     });
-    summaries.addFacts((it) => (this.raised(it) === "stopped" ? { limitRaised: true } : undefined));
+    summaries.addFacts((summary) => {
+      const raised = this.raised(summary);
+      return raised && !raised.aside ? { limitRaised: true } : undefined;
+    });
   }
 
   /** In dollars, or 0 for none. */
@@ -118,17 +121,18 @@ export class CostLimits {
   /** Set if a limit has cut its work short and been raised, and the session has not gone on. */
   raised(summary: SessionSummary): Row["raised"] {
     const { id, state, round, undone, archived, workClosed } = summary;
+    const raised = this.rows.get(id)?.raised;
+    const wasCut = state === "stopped" || (raised?.onlySubAgents && !isLive(state));
     // An interview goes on with its next message.
-    const isWaiting =
-      state === "stopped" && round === undefined && !undone && !archived && !workClosed;
-    return isWaiting && !this.overrun(summary) ? this.rows.get(id)?.raised : undefined;
+    const isWaiting = wasCut && round === undefined && !undone && !archived && !workClosed;
+    return raised && isWaiting && !this.overrun(summary) ? raised : undefined;
   }
 
   /** What a row keeps of its stop when the limit becomes `dollars`. */
   private stopUnder(rootId: string, row: Row | undefined, dollars: number): Omit<Row, "version"> {
     if (!row?.stop) return { raised: row?.raised };
     if (hasReached(this.costOf(rootId), dollars)) return { stop: { ...row.stop, dollars } };
-    return { raised: row.stop.aside ? "aside" : "stopped" };
+    return { raised: { onlySubAgents: row.stop.onlySubAgents, aside: row.stop.aside } };
   }
 
   /** 0 is no limit, and `undefined` returns to the setting. Nothing is sent. */
@@ -148,7 +152,8 @@ export class CostLimits {
     const rootId = this.services.store.rootId(sessionId);
     return attempt(sessionId, () =>
       this.rows.locked(rootId, async (row, save) => {
-        if (row?.raised && !row.stop) return save({ ...row, raised: "aside" });
+        if (row?.raised && !row.stop)
+          return save({ ...row, raised: { ...row.raised, aside: true } });
         if (!row?.stop) throw blocked("This session is not stopped at its cost limit.");
         await save({ ...row, stop: { ...row.stop, aside: true } });
       }),

@@ -21,7 +21,7 @@ function wordOf({ summary, notes }: NotedSession): Trouble["word"] | undefined {
   const concern = concernOf(summary);
   if (concern === "silent") return "silent";
   if (isLive(state) || workClosed) return undefined;
-  if (concern === "limit") return "at its limit";
+  if (concern === "limit") return summary.limitRaised ? "stopped" : "at its limit";
   if (concern === "failed") return "failed";
   if (queuePosition !== undefined) return "queued";
   if (state === "failed") return "failed";

@@ -275,7 +275,9 @@ export class MessageQueue {
       heldKey: key,
     });
     if (result.status === "admitted") heldMessages.remove(sessionId, key);
-    else if (result.status !== "blocked") heldMessages.setFault(sessionId, key, result.message);
+    // Other refusals pass by themselves, as when the turn or its question ends.
+    else if (result.status !== "blocked" || result.remedy === "raise-limit")
+      heldMessages.setFault(sessionId, key, result.message);
     return result;
   }
 

@@ -146,6 +146,17 @@ describe("a cost limit", () => {
     await w.reaches(id, "done");
   });
 
+  test("that a turn passes by itself says that the message behind it was not sent", async () => {
+    const reply = held({ text: "Here.", tokens: 30_000 });
+    script("Dear, with a queue", reply);
+    const w = await open({ settings: { costLimit: 2 } });
+    const sessionId = await w.start("Dear, with a queue");
+    await w.reaches(sessionId, "running");
+    await w.outbox.sendText({ sessionId, text: "Next", model: "scripted/other" });
+    reply.release();
+    await expect.poll(() => w.summaries.get(sessionId).unsent).toMatch(/its limit is \$2.00/);
+  });
+
   test("does not claim a turn that ended by itself, and holds back all input after it", async () => {
     script("One dear reply", { text: "Here.", tokens: 30_000 });
     const settings = { costLimit: 2 };

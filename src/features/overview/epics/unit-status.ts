@@ -115,7 +115,11 @@ function standingOf(facts: UnitFacts): Standing {
     if (queued?.flags?.includes("on-hold")) return ["held", queued.text, queued.actions?.[0]];
     if (queued) return ["queued", `number ${row.queuePosition}`];
     if (concern === "limit" && !item.finished)
-      return ["at its limit", undefined, noteOf("atLimit")?.actions?.[0]];
+      return [
+        "at its limit",
+        row.limitRaised ? "now raised" : undefined,
+        noteOf("atLimit")?.actions?.[0],
+      ];
   }
   if (item.finished) return [item.status === "done" ? "done" : "dropped"];
   if (!item.unit) return ["blocked", "it has no phases"];
@@ -132,6 +136,7 @@ function standingOf(facts: UnitFacts): Standing {
   if (item.status === "open")
     return ["ready", undefined, run?.state !== "running" && can("work") && start];
   if (!connected) return ["unknown", "not connected to OpenCode"];
+  if (row?.unsent) return ["failed", "a queued message was not sent"];
   return row?.state === "failed" ? ["failed", row.reason, retry] : atRest(facts);
 }
 
