@@ -76,9 +76,12 @@ export function createLandingServices(options: Options) {
       records.update(directory, {}).catch(options.onError);
     // `landed` is the same before and after a second landing.
     const isDelivered = before?.outgoing && !outgoing;
-    const isSame = lost === before?.lost && taken === before?.taken && landed === before?.landed;
-    if (!checkout || (isSame && !isDelivered)) return;
-    options.changes.lostCommits.set(checkout.folder, taken ?? lost);
+    if (!checkout) return;
+    const { lostCommits } = options.changes;
+    const start = taken ?? lost;
+    const hasMoved = start !== lostCommits.get(checkout.folder);
+    if (hasMoved) lostCommits.set(checkout.folder, start);
+    if (!hasMoved && landed === before?.landed && !isDelivered) return;
     options.diffStats.recheck(checkout.folder);
   });
   options.summaries.addFacts(

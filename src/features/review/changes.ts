@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
+import * as z from "zod/mini";
 import { isWithin, realPath } from "../../base/files/paths";
 import { blocked, Problem } from "../../base/problem";
+import { StoredTable, type Storage } from "../../base/storage/stored-table";
 import {
   changesSince,
   emptyRepositories,
@@ -47,6 +49,7 @@ export type Branch = Pick<Checkout, "folder" | "base">;
 
 export interface ChangesOptions {
   readonly store: Store;
+  readonly storage: Storage;
   readonly connection: OpenCodeConnection;
   readonly workbases: WorkbaseModels;
   readonly worktrees: Worktrees;
@@ -85,9 +88,11 @@ export class Changes {
   private readonly snapshots = new Map<string, Snapshots>();
 
   /** By checkout: a commit that its base once had, or has got by a squash. It will not land, so it is not shown as the work's. */
-  readonly lostCommits = new Map<string, string | undefined>();
+  readonly lostCommits: StoredTable<string>;
 
-  constructor(private readonly options: ChangesOptions) {}
+  constructor(private readonly options: ChangesOptions) {
+    this.lostCommits = new StoredTable(options.storage, "agency.starts", z.string());
+  }
 
   async checkoutAt(directory: string): Promise<Checkout | undefined> {
     const { workbases, worktrees } = this.options;

@@ -53,6 +53,8 @@ export const tables = {
   "agency.links": { place: "file", limit: 500, session: "id" },
   /** The last count of a session's changed files and lines. */
   "agency.tallies": { place: "file", limit: 500, session: "id" },
+  /** By checkout, the commit at which its review starts, if not at the fork. See `Changes.lostCommits`. */
+  "agency.starts": { place: "file", limit: 200 },
   /** A review that was opened, by its title. */
   "agency.reviews": { place: "file", limit: 10, session: { field: "sessionId" } },
   /** The files that the user has viewed, for a session or for a checkout that has none. */

@@ -575,6 +575,10 @@ printf "%s\\n" "$@" > "$HOME/gh"; cat >> "$HOME/gh"; echo https://example.invali
     expect(reviewed).toMatchObject([
       { path: join(work.directory, "debug.txt"), status: "deleted" },
     ]);
+    const reloaded = await p.another();
+    expect(await reloaded.changes.inCheckout({ folder: work.directory, base: "main" })).toEqual(
+      reviewed,
+    );
     writeFiles(work.directory, { "a.txt": edited(2, "better") });
     expect(await work.land("Follow up")).toMatchObject(done);
     expect(await p.git("log", "--format=%s")).toBe("Follow up\nSquash\nBegin");

@@ -52,7 +52,7 @@ function questionOf({ operation, reverses, target, rewind }: UndoPlan): string {
     const file = `“${oneLine(operation.revert.name)}”`;
     if (!target)
       return `Restore ${file} from before it was ${operation.revert.stands ? "restored" : "reverted"}?`;
-    if (target.checkout) return `Revert ${file} to the base's version?`;
+    if (target.checkout) return `Revert the branch's changes to ${file}?`;
     return `Revert ${target.turn ? "this turn's" : "all of the session's"} changes to ${file}?`;
   }
   const { turns = 1 } = operation;
@@ -167,7 +167,7 @@ function formatPlan(
     joinPresent(overwritten, "\n"),
     list("Saves your unsaved changes first", unsaved),
     plan.target?.checkout &&
-      "This takes out every change to the file on this branch, whoever made it. Commits and staged changes stay as they are.",
+      "This takes out every change to the file that the branch's review shows, whoever made it. Commits and staged changes stay as they are.",
     plan.reverses &&
       !operation.revert &&
       !plan.changesConversation &&
