@@ -54,6 +54,7 @@ export function sessionIcon(
   if (concern === "waiting") return stateThemeIcon(concern);
   if (concern === "silent") return icon("watch", warning);
   if (concern === "limit") return icon("debug-pause", warning);
+  if (summary.unsent) return stateThemeIcon("failed");
   const noted =
     (state === "done" || state === "idle" || summary.workClosed) && iconOfNotes(notes, unread);
   if (noted) return noted;

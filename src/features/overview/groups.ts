@@ -92,7 +92,7 @@ export function statusOf(row: OverviewRow, now: number) {
           ? undefined
           : doing;
   return {
-    state,
+    state: row.unsent ? "failed" : state,
     duration,
     lead,
     word,

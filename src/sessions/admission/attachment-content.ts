@@ -48,7 +48,9 @@ export async function wholeFileBytes({ name, uri }: Attachment): Promise<number>
   const stats = await stat(new URL(uri)).catch(() => undefined);
   if (stats?.isDirectory()) return 0;
   if (!stats?.isFile())
-    throw new Problem(`${name} is no longer there. Remove the attachment, or restore the file.`);
+    throw new Problem(
+      `${name} is no longer there. Restore the file, or remove the attachment in the composer.`,
+    );
   const isRange = rangeIn(uri) !== undefined;
   if (isRange && stats.size > sourceMegabytes * 2 ** 20) {
     throw new Problem(

@@ -106,7 +106,14 @@ export function sessionItem(
     duration,
     summary.cost > 0 && formatCost(summary.cost),
   ];
-  const facts = [shownAgent, round, state, summary.unread && "unread", ...figures];
+  const facts = [
+    shownAgent,
+    round,
+    state,
+    summary.unsent && "message not sent",
+    summary.unread && "unread",
+    ...figures,
+  ];
   const branch = worktree && (checkout.branch ?? "detached");
   const why = detail && state !== "running" && oneLine(detail);
   const mode = summary.permissionMode && modeWords[summary.permissionMode];
