@@ -87,13 +87,7 @@ export class GoneWorktrees {
   async refuseIfGone({ id, directory }: SessionPlace): Promise<void> {
     const gone = await this.find(directory);
     if (!gone) return;
-    const options = {
-      blocked: true,
-      remedy: "restore-worktree",
-      passing: "worktree",
-      sessionId: id,
-    } as const;
-    throw new Problem(`${describeGone(gone)} Restore the worktree to go on.`, options);
+    throw needsRestoring(id, `${describeGone(gone)} Restore the worktree to go on.`);
   }
 
   private async look(directory: string): Promise<GoneWorktree | undefined> {
@@ -126,4 +120,14 @@ export class GoneWorktrees {
     if (isLoaded && (await backend.shells(directory)).length > 0) return;
     await backend.unloadDirectory(directory);
   }
+}
+
+/** A refusal that offers Restore Worktree, and passes once the worktree is back. */
+export function needsRestoring(sessionId: string, message: string): Problem {
+  return new Problem(message, {
+    blocked: true,
+    remedy: "restore-worktree",
+    passing: "worktree",
+    sessionId,
+  });
 }

@@ -20,7 +20,7 @@ import {
 import { restoreWorktree, resumeRestore } from "../../platform/git/restore-worktree";
 import { withWorktreesLock } from "../../platform/git/add-worktree";
 import { worktreeAt, type Worktree } from "../../platform/git/worktrees";
-import { describeGone, type SessionPlace } from "../../sessions/gone-worktrees";
+import { describeGone, needsRestoring, type SessionPlace } from "../../sessions/gone-worktrees";
 import type { Interruption } from "../../sessions/interruption";
 import type { SessionServices } from "../../sessions/services";
 import { removalJournal } from "./journal-name";
@@ -95,13 +95,7 @@ export class Removals {
     const entry = entries.find((it) => isWithin(it.folder, directory) && mayLackFiles(it));
     if (!entry) return this.forgetMended();
     this.noteIncomplete(entry.folder);
-    const options = {
-      blocked: true,
-      remedy: "restore-worktree",
-      passing: "worktree",
-      sessionId: id,
-    } as const;
-    throw new Problem(`${incompleteText} Restore it first.`, options);
+    throw needsRestoring(id, `${incompleteText} Restore it first.`);
   }
 
   uncommittedWork({ folder }: Worktree): ReturnType<typeof uncommittedWork> {
