@@ -33,30 +33,34 @@ export async function mergeWithBase(
   { base, tip }: Base,
   work: string,
 ): Promise<BaseMerge> {
-  const lost = await newestLostCommit(git, record, { base, tip }, work);
+  const ahead = await commitsAhead(git, work, tip);
+  const lost = await newestLostCommit(git, record, base, ahead);
   if (lost && record.undone && (await isAncestor(git, record.undone, lost))) {
     throw blocked(
       "This work is interleaved with another session's landing that was undone. Land that session again first.",
     );
   }
-  const taken = await takenPush(git, record.proposed?.commits ?? [], { tip, work });
+  const pushes = record.proposed?.commits?.filter((commit) => ahead.includes(commit)) ?? [];
+  const taken = await takenPush(git, pushes, { tip, work });
   // With such a commit as a parent, the base counts as having had it, so only later work is merged.
   const parents = [tip, lost, !taken?.isMergedBack && taken?.commit].flatMap((it) => it || []);
   const against = lost || taken ? await carrierCommit(git, await treeOf(git, tip), parents) : tip;
   return { ...(await mergeCommits(git, against, work)), against, lost, taken };
 }
 
+/** The commits of the work that the base lacks, newest first. */
+export function commitsAhead(git: Git, work: string, tip: string): Promise<string[]> {
+  return listCommits(git, "--topo-order", work, "--not", tip);
+}
+
 /** The base's reflog says which commits it once had. One that was made in this worktree is still its work. */
 export async function newestLostCommit(
   git: Git,
   { ownCommits = [], landing, undone }: WorkRecord,
-  { base, tip }: Base,
-  work: string,
+  base: string,
+  ahead: readonly string[],
 ): Promise<string | undefined> {
-  const [reflog, ahead] = await Promise.all([
-    reflogOf(git, `refs/heads/${base}`),
-    listCommits(git, "--topo-order", work, "--not", tip),
-  ]);
+  const reflog = await reflogOf(git, `refs/heads/${base}`);
   const once = new Set(reflog.map(({ commit }) => commit));
   const lost = ahead.filter((it) => once.has(it));
   if (lost.length === 0) return undefined;

@@ -12,7 +12,7 @@ import { workingFiles } from "../../platform/git/working-files";
 import type { Environment } from "../../platform/process/environment";
 import { onPath } from "../../platform/process/locate";
 import { run } from "../../platform/process/run";
-import { newestLostCommit } from "./base-merge";
+import { commitsAhead, newestLostCommit } from "./base-merge";
 import { baseBranchOf, commitWork, refuseIfUnfinished, type Work } from "./work";
 
 const hostTimeout = 60_000;
@@ -126,9 +126,10 @@ async function warnOfOtherWork(work: Work, ahead: readonly string[]): Promise<st
   const local = await localBranchOf(git, worktree.base);
   if (!local || local === worktree.branch || worktree.lostBase) return [];
   const { base, tip } = await baseBranchOf(work);
-  const lost = await newestLostCommit(git, await records.read(directory), { base, tip }, "HEAD");
-  const own = new Set(await listCommits(git, "HEAD", "--not", tip));
-  const fromBase = ahead.filter((commit) => !own.has(commit)).length;
+  const own = await commitsAhead(git, "HEAD", tip);
+  const lost = await newestLostCommit(git, await records.read(directory), base, own);
+  const isOwn = new Set(own);
+  const fromBase = ahead.filter((commit) => !isOwn.has(commit)).length;
   const short = lost && ahead.includes(lost) && lost.slice(0, 7);
   return [
     short &&

@@ -77,10 +77,10 @@ export function createLandingServices(options: Options) {
     // `landed` is the same before and after a second landing.
     const isDelivered = before?.outgoing && !outgoing;
     if (!checkout) return;
-    const { lostCommits } = options.changes;
+    const { reviewStarts } = options.changes;
     const start = taken ?? lost;
-    const hasMoved = start !== lostCommits.get(checkout.folder);
-    if (hasMoved) lostCommits.set(checkout.folder, start);
+    const hasMoved = start !== reviewStarts.get(checkout.folder);
+    if (hasMoved) reviewStarts.set(checkout.folder, start);
     if (!hasMoved && landed === before?.landed && !isDelivered) return;
     options.diffStats.recheck(checkout.folder);
   });

@@ -1,6 +1,5 @@
 // A squash or a rebase on the Git host gives the base the work in other commits. Git does not know
 // them for the same work, so a merge can show a conflict that is none, and miss a change.
-import { listCommits } from "../../platform/git/commits";
 import type { Git } from "../../platform/git/git";
 import {
   mergeChange,
@@ -64,16 +63,14 @@ export interface TakenPush {
   readonly isMergedBack: boolean;
 }
 
-/** The last of the work's pushes, given oldest first, that the base has got in other commits. */
+/** The last of the pushes that the base has got in other commits. `pushes` has those that it lacks, oldest first. */
 export async function takenPush(
   git: Git,
   pushes: readonly string[],
   { tip, work }: Record<"tip" | "work", string>,
 ): Promise<TakenPush | undefined> {
-  if (pushes.length === 0) return undefined;
-  const ahead = new Set(await listCommits(git, work, "--not", tip));
   let last: Omit<TakenPush, "isMergedBack"> | undefined;
-  for (const commit of pushes.filter((it) => ahead.has(it))) {
+  for (const commit of pushes) {
     const took = await commitThatTook(git, commit, tip, last?.commit);
     if (took) last = { commit, wholeUntil: took.isChangedSince ? took.commit : undefined };
   }

@@ -88,10 +88,10 @@ export class Changes {
   private readonly snapshots = new Map<string, Snapshots>();
 
   /** By checkout: a commit that its base once had, or has got by a squash. It will not land, so it is not shown as the work's. */
-  readonly lostCommits: StoredTable<string>;
+  readonly reviewStarts: StoredTable<string>;
 
   constructor(private readonly options: ChangesOptions) {
-    this.lostCommits = new StoredTable(options.storage, "agency.starts", z.string());
+    this.reviewStarts = new StoredTable(options.storage, "agency.starts", z.string());
   }
 
   async checkoutAt(directory: string): Promise<Checkout | undefined> {
@@ -130,10 +130,10 @@ export class Changes {
     const fork = await forkPoint(git, base);
     // While the base is being merged in, the files have its changes and HEAD does not.
     if (!(await mergeHeadOf(git))) {
-      const lost = this.lostCommits.get(folder);
+      const start = this.reviewStarts.get(folder);
       const applies =
-        lost && (await isAncestor(git, fork, lost)) && (await isAncestor(git, lost, "HEAD"));
-      return applies ? lost : fork;
+        start && (await isAncestor(git, fork, start)) && (await isAncestor(git, start, "HEAD"));
+      return applies ? start : fork;
     }
     const merging = await forkPoint(git, base, "MERGE_HEAD").catch(() => fork);
     return (await isAncestor(git, fork, merging)) ? merging : fork;

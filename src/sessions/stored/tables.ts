@@ -53,7 +53,7 @@ export const tables = {
   "agency.links": { place: "file", limit: 500, session: "id" },
   /** The last count of a session's changed files and lines. */
   "agency.tallies": { place: "file", limit: 500, session: "id" },
-  /** By checkout, the commit at which its review starts, if not at the fork. See `Changes.lostCommits`. */
+  /** By checkout, the commit at which its review starts, if not at the fork. See `Changes.reviewStarts`. */
   "agency.starts": { place: "file", limit: 200 },
   /** A review that was opened, by its title. */
   "agency.reviews": { place: "file", limit: 10, session: { field: "sessionId" } },

@@ -57,18 +57,19 @@ export async function askMessage(
   return askText(drafts, { ...question, suggestion: typed ? "" : suggestion });
 }
 
+/** Sessions of one title are told apart by their branches. */
+function sharesTitle({ summaries }: Context, sessionId: string, title: string): boolean {
+  return summaries.list().some((it) => it.id !== sessionId && distinctTitle(it) === title);
+}
+
 /** Throws if the work cannot land for a reason that needs no queue to find. */
-async function describeLanding(
-  { sessionWork, summaries }: Context,
-  sessionId: string,
-): Promise<string> {
+async function describeLanding(context: Context, sessionId: string): Promise<string> {
+  const { sessionWork } = context;
   const session = await sessionWork.restingRoot(sessionId);
   const work = await sessionWork.workOf(session);
   refuseIfUnsaved([work.worktree.folder]);
   const title = distinctTitleOf(session);
-  const hasTwin = summaries
-    .list()
-    .some((it) => it.id !== session.id && distinctTitle(it) === title);
+  const hasTwin = sharesTitle(context, session.id, title);
   const from = hasTwin && work.worktree.branch ? ` (${work.worktree.branch})` : "";
   return `Land “${oneLine(title, 40)}”${from} on ${(await baseBranchOf(work)).base}`;
 }
@@ -148,12 +149,11 @@ export async function pickSessionsToLand(context: Context): Promise<string[] | u
     .sort((a, b) => a.created - b.created);
   if (ready.length === 0)
     throw blocked("No session has work that is ready to land. Start one in a new worktree.");
-  const byTitle = Map.groupBy(ready, distinctTitle);
   const items = ready.map((summary) => {
     const notes = context.landingNotes.of(summary.id);
     const state = context.workStates.of(summary.directory);
     const onto = `onto ${state?.base}`;
-    const hasTwin = (byTitle.get(distinctTitle(summary))?.length ?? 0) > 1;
+    const hasTwin = sharesTitle(context, summary.id, distinctTitle(summary));
     const branch = hasTwin && state?.checkout?.owner === "git" && state.checkout.branch;
     const description = noIcons(joinPresent([branch, ...notes.map(({ brief }) => brief), onto]));
     const warning = (state && droppedNote(state)?.text) ?? warnIfUnfinished(summary);
