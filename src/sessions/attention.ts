@@ -9,7 +9,8 @@ import type { SessionSummary } from "./session-summary";
  */
 export type Concern = "waiting" | "silent" | "limit" | "failed";
 
-export type WorkCounts = Record<Concern | "running" | "queued", number>;
+/** `raised`: stopped at a limit that has since been raised. These are not counted under `limit`. */
+export type WorkCounts = Record<Concern | "raised" | "running" | "queued", number>;
 
 export function concernOf(summary: SessionSummary): Concern | undefined {
   if (summary.state === "waiting" || summary.openQuestions) return "waiting";
@@ -58,10 +59,10 @@ export function inOrderOfNeed(summaries: readonly SessionSummary[]): SessionSumm
 
 /** A session is counted at most once. */
 export function countWork(summaries: readonly SessionSummary[]): WorkCounts {
-  const counts = { waiting: 0, silent: 0, limit: 0, failed: 0, running: 0, queued: 0 };
+  const counts = { waiting: 0, silent: 0, limit: 0, raised: 0, failed: 0, running: 0, queued: 0 };
   for (const summary of summaries) {
     const concern = concernOf(summary);
-    if (concern) counts[concern]++;
+    if (concern) counts[concern === "limit" && summary.limitRaised ? "raised" : concern]++;
     else if (isLive(summary.state)) counts.running++;
     else if (summary.queuePosition !== undefined) counts.queued++;
   }

@@ -1,7 +1,8 @@
 // The order in which requests wait. It comes from their ids alone, so every window has the same order,
 // also after a reload.
+import { oneLine } from "../base/format";
 import { timeInId } from "../platform/opencode/data/id-time";
-import type { Request } from "../platform/opencode/data/request";
+import { describeRequest, type Request } from "../platform/opencode/data/request";
 import type { SessionSummary } from "./session-summary";
 
 export interface PendingRequest {
@@ -42,4 +43,16 @@ export function pendingInOrder(
         compare(a.root.id, b.root.id),
     );
   return all.filter(({ request }, index) => request.id !== all[index - 1]?.request.id);
+}
+
+/** The request of a session that the inbox shows first. */
+export function firstRequestOf(summary: SessionSummary): Request | undefined {
+  return pendingInOrder([summary])[0]?.request;
+}
+
+/** What a session waits for, in one line. The count comes first, since the line may be cut. */
+export function describeWaiting(summary: SessionSummary): string | undefined {
+  const first = firstRequestOf(summary);
+  const count = summary.requests.length;
+  return first && `${count > 1 ? `(1 of ${count}) ` : ""}${oneLine(describeRequest(first))}`;
 }

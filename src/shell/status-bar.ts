@@ -63,7 +63,7 @@ function appearance(
         warn: true,
       };
     case "connected": {
-      const { running, waiting, silent, limit, failed, queued } = countWork(all);
+      const { running, waiting, silent, limit, raised, failed, queued } = countWork(all);
       const shells = all.flatMap((summary) => summary.shells).length;
       const drifted = current !== undefined && hasDrifted(current);
       const agent = drifted ? `${current.agent} (pinned: ${current.pinned})` : current?.agent;
@@ -72,6 +72,7 @@ function appearance(
         waiting,
         silent,
         "at limit": limit,
+        "can go on": raised,
         failed,
         queued,
         "in background": shells,
@@ -88,7 +89,7 @@ function appearance(
           ],
           "\n",
         ),
-        warn: drifted || waiting + silent + limit > 0,
+        warn: drifted || waiting + silent + limit + raised > 0,
       };
     }
   }

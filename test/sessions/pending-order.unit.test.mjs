@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pendingInOrder } from "../../src/sessions/pending-order";
+import { describeWaiting, pendingInOrder } from "../../src/sessions/pending-order";
 
 const wrap = 26 * 2 ** 36;
 const idAt = (prefix, time) =>
@@ -34,4 +34,11 @@ test("an MCP server's question is listed once, under the same session in any ord
   const question = { kind: "question", id: idAt("frm", wrap - 6000), server: { name: "tracker" } };
   const [a, b] = [root("a", question), root("b", question)];
   expect([listed(a, b), listed(b, a)]).toEqual([[["a", -6000]], [["a", -6000]]]);
+});
+
+test("a session with several requests names the oldest, and says how many there are", () => {
+  const asking = (action, id) => ({ kind: "permission", id, action, resources: [] });
+  const [newer, older] = [asking("edit", "per_b"), asking("shell", "per_a")];
+  expect(describeWaiting(root("a", newer, older))).toMatch(/^\(1 of 2\) .*shell/i);
+  expect(describeWaiting(root("a", newer))).toMatch(/^[^(]*edit/i);
 });

@@ -1,5 +1,6 @@
 import { slugOf } from "../../base/format";
-import { describeModel, type Recipient } from "../../sessions/admission/recipient";
+import { describeModel } from "../../platform/opencode/data/backend";
+import type { Recipient } from "../../sessions/admission/recipient";
 
 const withoutProvider = (model: string | undefined) => model?.slice(model.indexOf("/") + 1);
 

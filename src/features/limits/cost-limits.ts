@@ -14,6 +14,8 @@ import { sessionFolders } from "../../sessions/stored/tables";
 import { hasReached } from "./dollars";
 import { SessionFiles, type FileServices } from "./session-files";
 
+const cutSchema = z.object({ onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) });
+
 const rowSchema = z.object({
   version: z.literal(1),
   /** The session's own limit, or 0 for none. If absent, the setting counts. */
@@ -21,11 +23,9 @@ const rowSchema = z.object({
   /** What Go On adds, once it has changed `dollars`. */
   step: z.optional(z.number()),
   /** Written before a stop. It has the limit, because another window may have another setting. */
-  stop: z.optional(
-    z.object({ dollars: z.number(), onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) }),
-  ),
+  stop: z.optional(z.object({ dollars: z.number(), ...cutSchema.shape })),
   /** What is left of a stop, from when the user raises the limit until the session runs again. */
-  raised: z.optional(z.object({ onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) })),
+  raised: z.optional(cutSchema),
 });
 type Row = z.infer<typeof rowSchema>;
 

@@ -1,7 +1,8 @@
 // Grouping, filtering and totals. This runs in the page.
 import { formatCost, formatEnd, joinPresent, oneLine } from "../../base/format";
 import type { WorkCounts } from "../../sessions/attention";
-import { formatProgress, isLive } from "../../sessions/cards/card";
+import { isLive } from "../../sessions/cards/card";
+import { formatStatus } from "../../sessions/session-status";
 import type { Group, OverviewRow } from "./row";
 
 /** In the page's order. */
@@ -64,10 +65,10 @@ export function holdSections(held: readonly Section[], wanted: readonly Section[
 /** The fact that matters most about a row, and the other notes' few words. */
 export function statusOf(row: OverviewRow, now: number) {
   const { group, concern } = row;
-  const { state, duration, detail } = formatProgress(row, now, group !== "unknown");
+  const status = formatStatus(row, now, group !== "unknown");
+  const { state, duration, detail } = status;
   const noted = row.notes.filter(({ brief }) => brief);
-  const speaksForItself =
-    concern === "waiting" || !!row.unsent || group === "unknown" || state === "failed";
+  const speaksForItself = concern === "waiting" || group === "unknown" || state === "failed";
   const flag = concern === "silent" ? "silent" : concern === "limit" ? "atLimit" : "in-queue";
   const closing = row.workClosed
     ? noted.find(({ kind, flags }) => kind === "landed" || flags?.includes("restorable"))
@@ -78,11 +79,8 @@ export function statusOf(row: OverviewRow, now: number) {
     (speaksForItself || (!concern && !["done", "idle", "stopped"].includes(state))
       ? undefined
       : (noted.find(({ kind }) => kind === "bad") ?? noted[0]));
-  const doing = concern === "silent" ? (detail ?? "waiting for the model") : (row.unsent ?? detail);
-  const word =
-    lead?.brief ??
-    (row.unsent && "message not sent") ??
-    (concern === "limit" ? "stopped at its limit" : state === "idle" ? "not started" : state);
+  const doing = concern === "silent" ? (detail ?? "waiting for the model") : detail;
+  const word = lead?.brief ?? (concern === "limit" ? "stopped at its limit" : status.word);
   const more =
     concern === "waiting"
       ? (row.asks ?? (row.openQuestions ? detail : undefined))
@@ -92,7 +90,7 @@ export function statusOf(row: OverviewRow, now: number) {
           ? undefined
           : doing;
   return {
-    state: row.unsent ? "failed" : state,
+    state,
     duration,
     lead,
     word,
@@ -141,6 +139,7 @@ export function totalsOf(
       say(counts.waiting, "waiting"),
       say(counts.silent, "silent"),
       say(counts.limit, counts.limit > 1 ? "at their limits" : "at its limit"),
+      say(counts.raised, "can go on"),
       say(inGroup("ready").length, "ready to land"),
       say(
         failed,

@@ -1,13 +1,13 @@
 // What the overview says of one root session, and in which group.
 import { oneLine } from "../../base/format";
 import { formatDiffStat } from "../../platform/opencode/data/file-change";
-import { describeRequest } from "../../platform/opencode/data/request";
 import { activityOf } from "../../sessions/activity";
 import { concernOf, type Concern } from "../../sessions/attention";
 import { canStop, isLive } from "../../sessions/cards/card";
 import { hasDrifted } from "../../sessions/drift";
 import { forkFirst } from "../../sessions/fork-label";
 import type { SessionDiff } from "../../sessions/session-diff";
+import { describeWaiting } from "../../sessions/pending-order";
 import type { NoteAction, SessionNote } from "../../sessions/session-note";
 import type { SessionSummary } from "../../sessions/session-summary";
 import { formatTodos } from "../../sessions/todos";
@@ -26,7 +26,7 @@ export interface OverviewRow extends Omit<SessionSummary, "requests" | "shells" 
   readonly project?: string;
   readonly branch?: string;
   readonly model?: string;
-  /** The first request that it waits for. */
+  /** The oldest request that it waits for, and how many there are. */
   readonly asks?: string;
   readonly todos?: string;
   readonly changes?: string;
@@ -106,7 +106,7 @@ export function rowOf(summary: SessionSummary, facts: RowFacts): OverviewRow {
     project,
     branch: checkout?.branch,
     model: model?.slice(model.indexOf("/") + 1),
-    asks: requests[0] && oneLine(describeRequest(requests[0])),
+    asks: describeWaiting(summary),
     todos: formatTodos(todos),
     changes: formatDiffStat(facts.diffStat),
     // Landing gives a row no words when no check is set, and here that is what the user must know.

@@ -4,7 +4,12 @@ import { Emitter } from "../../base/emitter";
 import { oneLine } from "../../base/format";
 import { blocked, Problem } from "../../base/problem";
 import { SequencerByKey } from "../../base/sequencer-by-key";
-import type { Attachment, Backend, OpenCodeConnection } from "../../platform/opencode/data/backend";
+import {
+  describeModel,
+  type Attachment,
+  type Backend,
+  type OpenCodeConnection,
+} from "../../platform/opencode/data/backend";
 import { describeRequest } from "../../platform/opencode/data/request";
 import type { Session } from "../../platform/opencode/data/session";
 import { refuseIfTooLarge } from "../../platform/opencode/data/sizes";
@@ -21,7 +26,6 @@ import { prepareSession } from "./prepare-session";
 import { readPending } from "./pending-requests";
 import { readableAttachments, refuseUnreadable } from "./readable-attachments";
 import { hasKey } from "./find-recent";
-import { describeModel } from "./recipient";
 import {
   cannotWait,
   noTurnToSteer,

@@ -73,8 +73,3 @@ export function isSameModel(a: ModelChoice, b: ModelChoice): boolean {
 export function changesModel(recipient: Recipient, session: SessionChoice, offer: Offer): boolean {
   return !isSameModel(recipient, recipientOf({}, { ...session, pinned: undefined }, offer));
 }
-
-/** For example "openai/gpt-5 (high)". */
-export function describeModel({ model = "the default model", variant }: ModelChoice): string {
-  return variant ? `${model} (${variant})` : model;
-}

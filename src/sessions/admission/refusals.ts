@@ -1,13 +1,16 @@
 // The reasons for which Admission sends nothing, each in words for the user.
 import { oneLine } from "../../base/format";
 import { blocked, type Problem } from "../../base/problem";
-import type { Backend, ModelChoice } from "../../platform/opencode/data/backend";
+import {
+  describeModel,
+  type Backend,
+  type ModelChoice,
+} from "../../platform/opencode/data/backend";
 import type { Queued, UserMessage } from "../../platform/opencode/data/message";
 import { lastExchange } from "../../platform/opencode/data/plugin-message";
 import { describeRequest } from "../../platform/opencode/data/request";
 import type { Session } from "../../platform/opencode/data/session";
 import type { Pending } from "./pending-requests";
-import { describeModel } from "./recipient";
 import type { Submission } from "./submission";
 
 type Kind = Pick<Submission, "origin" | "command" | "run">;

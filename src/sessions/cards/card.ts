@@ -102,12 +102,11 @@ export function cardLabel({ agent, description }: Pick<TaskCard, "agent" | "desc
 
 /** How the views word a run's progress. Without a connection nothing is shown as live. */
 export function formatProgress(
-  progress: Omit<Progress, "state"> & { state: State | "idle"; openQuestions?: number },
+  progress: Omit<Progress, "state"> & { state: State | "idle" },
   now: number,
   connected: boolean,
 ): { state: State | "idle" | "disconnected"; duration?: string; detail?: string } {
-  const { state, started, retry, openQuestions } = progress;
-  if (openQuestions) return { state: "waiting", detail: formatOpenQuestions(openQuestions) };
+  const { state, started, retry } = progress;
   if (canStop({ state }) && !connected) return { state: "disconnected" };
   const until = isLive(state) ? now : progress.ended;
   const known = started !== undefined && until !== undefined;
@@ -132,8 +131,4 @@ export function formatCard(card: TaskCard, now: number, connected: boolean) {
       !!card.cost && formatCost(card.cost),
     ]),
   };
-}
-
-export function formatOpenQuestions(count: number): string {
-  return `${plural(count, "question")} for you`;
 }

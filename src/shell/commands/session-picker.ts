@@ -3,6 +3,7 @@ import { joinPresent, oneLine } from "../../base/format";
 import { blocked } from "../../base/problem";
 import { distinctTitle } from "../../sessions/candidates";
 import { cardLabel, isLive, stateIcon, type TaskCard } from "../../sessions/cards/card";
+import { formatStatus } from "../../sessions/session-status";
 import type { SessionSummary } from "../../sessions/session-summary";
 import type { SessionSummaries } from "../../sessions/summaries";
 import { noIcons } from "../dialogs/escape-markup";
@@ -23,12 +24,13 @@ export function titleFields(title: string): Pick<SessionItem, "label" | "detail"
 
 /** `current` is the session in view. */
 export function sessionItem(summary: SessionSummary, current?: string): SessionItem {
-  const { id, state, agent, unread } = summary;
+  const { id, agent, unread } = summary;
+  const { state, word } = formatStatus(summary, Date.now(), true);
   return {
     sessionId: id,
     ...titleFields(distinctTitle(summary)),
     description: noIcons(
-      joinPresent([id === current && "current", agent, state, unread && "unread"]),
+      joinPresent([id === current && "current", agent, word, unread && "unread"]),
     ),
     iconPath: new vscode.ThemeIcon(stateIcon[state]),
   };

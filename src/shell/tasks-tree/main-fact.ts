@@ -10,6 +10,7 @@ import { describeRequest } from "../../platform/opencode/data/request";
 import { activityOf } from "../../sessions/activity";
 import { canStop, isLive } from "../../sessions/cards/card";
 import type { SessionNote } from "../../sessions/session-note";
+import { formatStatus } from "../../sessions/session-status";
 import type { SessionSummary } from "../../sessions/session-summary";
 import { formatSilence } from "../../sessions/silence-note";
 
@@ -38,7 +39,8 @@ export function mainFact(
   if (isLive(state) && costLimit && summary.cost >= costLimit.dollars)
     return { text: "over its limit" };
   if (costLimit?.reached) return { text: "at its limit" };
-  if (summary.unsent) return { text: "message not sent" };
+  const { word } = formatStatus(summary, now, connected);
+  if (summary.unsent) return { text: word };
   if (isLive(state)) {
     const activity = state === "running" && activityOf(summary);
     const duration = started !== undefined && shortenDuration(formatDuration(now - started));
@@ -53,7 +55,7 @@ export function mainFact(
   )[0];
   if (brief && (isPlain || state !== "failed")) return { text: oneLine(brief) };
   if (state === "background") return { text: "in background" };
-  return { text: joinPresent([state, ended !== undefined && formatEnd(ended, now)], " ") };
+  return { text: joinPresent([word, ended !== undefined && formatEnd(ended, now)], " ") };
 }
 
 /** The notes' few words, without those that would name the cost limit a second time. */

@@ -5,15 +5,10 @@ import { describeRequest, type Request } from "../../platform/opencode/data/requ
 import type { RunningShell } from "../../platform/opencode/data/shell";
 import { concernOf } from "../../sessions/attention";
 import type { CandidateSummary } from "../../sessions/candidates";
-import {
-  canStop,
-  formatCard,
-  formatProgress,
-  isLive,
-  type TaskCard,
-} from "../../sessions/cards/card";
+import { canStop, formatCard, isLive, type TaskCard } from "../../sessions/cards/card";
 import { hasDrifted } from "../../sessions/drift";
 import { forkFirst } from "../../sessions/fork-label";
+import { formatStatus } from "../../sessions/session-status";
 import type { SessionSummary } from "../../sessions/session-summary";
 import { formatTodos } from "../../sessions/todos";
 import type { SessionDiffs } from "../session-diffs";
@@ -91,7 +86,7 @@ export function sessionItem(
   const { diffStat, checkout } = sources?.sessionDiffs.of(summary.id) ?? {};
   const notes = sources?.sessionNotes.of(summary.id) ?? [];
   const briefs = notes.map(({ brief }) => brief && oneLine(brief));
-  const { state, duration, detail } = formatProgress(summary, now, connected);
+  const { state, word, duration, detail } = formatStatus(summary, now, connected);
   const { candidate } = summary;
   const label = oneLine(candidate?.name ?? forkFirst(summary.title));
   const drifted = hasDrifted(summary);
@@ -106,14 +101,7 @@ export function sessionItem(
     duration,
     summary.cost > 0 && formatCost(summary.cost),
   ];
-  const facts = [
-    shownAgent,
-    round,
-    state,
-    summary.unsent && "message not sent",
-    summary.unread && "unread",
-    ...figures,
-  ];
+  const facts = [shownAgent, round, word, summary.unread && "unread", ...figures];
   const branch = worktree && (checkout.branch ?? "detached");
   const why = detail && state !== "running" && oneLine(detail);
   const mode = summary.permissionMode && modeWords[summary.permissionMode];
@@ -172,8 +160,8 @@ function comparisonItem(
 ): vscode.TreeItem {
   const states = candidates.map((it) => {
     const concern = concernOf(it);
-    if (concern === "limit") return "at limit";
-    return concern === "silent" ? concern : formatProgress(it, now, connected).state;
+    if (concern === "limit") return it.limitRaised ? "stopped" : "at limit";
+    return concern === "silent" ? concern : formatStatus(it, now, connected).state;
   });
   const rank = (state: (typeof states)[number]): number => {
     if (state === "waiting") return 0;
@@ -188,7 +176,9 @@ function comparisonItem(
   const words = distinct.flatMap((state) =>
     candidates
       .filter((_, index) => states[index] === state)
-      .map(({ id }) => (state === "idle" && sessionNotes.of(id)[0]?.brief) || state),
+      .map(({ id }) =>
+        state === "idle" ? (sessionNotes.of(id)[0]?.brief ?? "not started") : state,
+      ),
   );
   const counts = Map.groupBy(words, (word) => word);
   const unread = candidates.filter((it) => it.unread).length;

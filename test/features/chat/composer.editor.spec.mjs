@@ -58,6 +58,10 @@ test("the picked effort is sent, and a message for another model waits in the qu
   await effort.selectOption("low");
   await s.prompt.fill("Then check @src/banner.ts for typos");
   await expect(s.panel.getByText("This turn keeps its model")).toBeVisible();
+  await s.prompt.fill("/greet the team");
+  await expect(s.panel.getByText("This turn keeps its model")).toBeHidden();
+  await s.prompt.fill("Then check @src/banner.ts for typos");
+  await expect(s.panel.getByRole("list", { name: "Attachments" })).toBeVisible();
   await s.prompt.press("Enter");
   await expect(s.panel.getByRole("list", { name: "Queued messages" })).toContainText(
     /Other scripted model \(low\)\s*src\/banner\.ts/,
@@ -77,6 +81,7 @@ test("the picked effort is sent, and a message for another model waits in the qu
   turn.release();
   await expect.poll(asked).toEqual(["other", "low"]);
   expect(lastRequest()).toMatch(/for typos.*Procede to check out/);
+  await expect(s.panel.getByText("Model changed to scripted/other (low)")).toBeVisible();
   await expect(effort).toHaveValue("low");
 });
 

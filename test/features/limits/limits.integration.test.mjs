@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { costNotes, modeNotes } from "../../../src/features/limits/notes";
-import { concernOf } from "../../../src/sessions/attention";
+import { concernOf, countWork } from "../../../src/sessions/attention";
+import { formatStatus } from "../../../src/sessions/session-status";
 import { newWorkKey } from "../../../src/sessions/drafts/drafts";
 import { held } from "../../support/service.mjs";
 import { sharedService } from "../../support/window.mjs";
@@ -90,6 +91,7 @@ describe("a cost limit", () => {
     await w.reconfigure();
     await expect.poll(() => notesOf(w, id)).toMatchObject([{ brief: "limit raised, can go on" }]);
     expect(concernOf(w.summaries.get(id))).toBe("limit");
+    expect(countWork([w.summaries.get(id)])).toMatchObject({ limit: 0, raised: 1 });
     await w.costLimits.putAside(id);
     expect(concernOf(w.summaries.get(id))).toBeUndefined();
     expect(await w.costLimits.goOn(id)).toMatchObject({ status: "admitted" });
@@ -142,6 +144,9 @@ describe("a cost limit", () => {
     await expect.poll(() => w.summaries.get(id).shells).toHaveLength(1);
     step.release();
     await isStoppedAt(w, id, 2);
+    expect(w.costLimits.canGoOn(w.summaries.get(id))).toBe(true);
+    await w.costLimits.set(id, 9);
+    await expect.poll(() => notesOf(w, id)).toMatchObject([{ brief: "limit raised, can go on" }]);
     expect(await w.costLimits.goOn(id)).toMatchObject({ status: "admitted" });
     await w.reaches(id, "done");
   });
@@ -155,6 +160,10 @@ describe("a cost limit", () => {
     await w.outbox.sendText({ sessionId, text: "Next", model: "scripted/other" });
     reply.release();
     await expect.poll(() => w.summaries.get(sessionId).unsent).toMatch(/its limit is \$2.00/);
+    expect(formatStatus(w.summaries.get(sessionId), Date.now(), true)).toMatchObject({
+      state: "failed",
+      word: "message not sent",
+    });
   });
 
   test("does not claim a turn that ended by itself, and holds back all input after it", async () => {

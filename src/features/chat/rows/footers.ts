@@ -2,7 +2,7 @@ import { formatCost, formatDuration, joinPresent } from "../../../base/format";
 import { collector, sharedStart } from "../../../base/shared-start";
 import { isSame } from "../../../base/storage/merge-row";
 import { toolsOf, type Message } from "../../../platform/opencode/data/message";
-import { describeModel } from "../../../sessions/admission/recipient";
+import { describeModel } from "../../../platform/opencode/data/backend";
 import type { TaskCard } from "../../../sessions/cards/card";
 import { recordedEnd, shortfallOf } from "../../../sessions/cards/progress";
 import { backgroundShellOf, editedBy, mayHaveChangedFiles } from "../../../sessions/tool-effects";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { formatCost, joinPresent } from "../../../base/format";
-import { formatProgress } from "../../../sessions/cards/card";
+import { formatStatus } from "../../../sessions/session-status";
 import type { SessionSummary } from "../../../sessions/session-summary";
 import { Icon, IconButton, StateIcon } from "../../../shell/webview/controls";
 import { useData, useSession } from "../../../shell/webview/session-context";
@@ -10,14 +10,14 @@ import { BranchName } from "../../worktrees/webview";
 
 function Facts({ summary, isRoot }: { summary: SessionSummary; isRoot: boolean }): VNode {
   const { now, connected } = useSession();
-  const { state, duration, detail } = formatProgress(summary, now.value, connected.value);
+  const { state, word, duration, detail } = formatStatus(summary, now.value, connected.value);
   const cost = !isRoot && summary.cost > 0 && formatCost(summary.cost);
   return (
     <p class="facts">
       <StateIcon state={state} />
       <span class="clipped">
         {summary.agent && `${summary.agent} · `}
-        <span role="status">{state === "idle" && summary.queuePosition ? "queued" : state}</span>
+        <span role="status">{word}</span>
         {joinPresent([
           " ",
           duration,

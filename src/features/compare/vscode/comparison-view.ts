@@ -5,7 +5,7 @@ import { oneLine } from "../../../base/format";
 import { messageOf } from "../../../base/problem";
 import { throttle } from "../../../base/throttle";
 import { formatDiffStat } from "../../../platform/opencode/data/file-change";
-import { describeRequest } from "../../../platform/opencode/data/request";
+import { describeWaiting } from "../../../sessions/pending-order";
 import type { CandidateSummary } from "../../../sessions/candidates";
 import { canStop } from "../../../sessions/cards/card";
 import { resultOf, type Result } from "../../../sessions/result";
@@ -208,7 +208,7 @@ export class ComparisonView implements WebviewContent {
     summary: CandidateSummary,
     withWorktree: readonly CandidateSummary[],
   ): CandidateData {
-    const { id, candidate, state, requests, started = 0 } = summary;
+    const { id, candidate, state, started = 0 } = summary;
     const { store, sessionDiffs, sessionNotes } = this.services;
     const record = store.get(id);
     const { diffStat } = sessionDiffs.of(id);
@@ -225,7 +225,7 @@ export class ComparisonView implements WebviewContent {
       gone,
       landed,
       canKeep: hasWork && !gone && !canStop(summary),
-      asks: requests[0] && oneLine(describeRequest(requests[0])),
+      asks: describeWaiting(summary),
       timeBefore: record ? timeBefore(record, started) : 0,
       // Here, Keep takes the place of Land, and of the note that leads to this view.
       notes: notes.flatMap((note) => {

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { formatCost, joinPresent } from "../../../base/format";
-import { formatProgress } from "../../../sessions/cards/card";
+import { formatStatus } from "../../../sessions/session-status";
 import { Boundary } from "../../../shell/webview/boundary";
 import { Button, StateIcon } from "../../../shell/webview/controls";
 import { Markdown } from "../../../shell/webview/markdown";
@@ -35,13 +35,13 @@ export function Candidate({ id }: { id: string }): VNode | null {
   const [keeping, setKeeping] = useState(false);
   if (!summary) return null;
   const started = summary.started && summary.started - timeBefore;
-  const { state, duration, detail } = formatProgress(
+  const { state, word, duration, detail } = formatStatus(
     { ...summary, started },
     now.value,
     connected.value,
   );
   const waiting = state === "waiting";
-  const status = joinPresent(waiting ? ["waiting for you", asks] : [state, detail], ": ");
+  const status = joinPresent(waiting ? ["waiting for you", asks] : [word, detail], ": ");
   const isSound = notes.every(({ kind }) => kind !== "bad" && kind !== "warning");
   const keep = (): void => {
     if (keeping) return;

@@ -12,6 +12,7 @@ import type { SessionSummary } from "../../../sessions/session-summary";
 import { onlyWhileOpen, type EpicRun, type EpicRuns } from "../../epics";
 import type { LandingServices } from "../../landing";
 import type { WorkbaseModel, WorkbaseServices } from "../../workbase";
+import { firstRequestOf } from "../../../sessions/pending-order";
 import { rowOf } from "../row";
 import type { RowSources } from "../rows";
 import { readCosts } from "./earlier-sessions";
@@ -167,7 +168,7 @@ export class EpicViews {
         row:
           lead &&
           rowOf(lead, { connected, ...sessionDiffs.of(lead.id), notes: sessionNotes.of(lead.id) }),
-        requestId: lead?.requests[0]?.id,
+        requestId: lead && firstRequestOf(lead)?.id,
         work: isAtRest ? this.works.of(item, [...costs.keys()], lead?.ended) : undefined,
         connected,
         isStale: model.failure !== undefined,

@@ -29,6 +29,11 @@ export interface ModelChoice {
   readonly variant?: string;
 }
 
+/** For example "openai/gpt-5 (high)". */
+export function describeModel({ model = "the default model", variant }: ModelChoice): string {
+  return variant ? `${model} (${variant})` : model;
+}
+
 export interface Model {
   /** `provider/model`. */
   readonly id: string;

@@ -1,5 +1,6 @@
 // Translates V2's history into the types of `../data`.
 import type * as V2 from "@opencode/client";
+import { describeModel } from "../data/backend";
 import type { ToolPart } from "../data/message";
 import { type Failure, type Message, type Notice, type Part } from "../data/message";
 import { notCompacted, userShellNotice } from "../data/user-runs";
@@ -142,11 +143,8 @@ function knownMessage(info: V2.SessionMessageInfo): Message {
     case "agent-switched":
       return { kind: "agent", id, created, agent: info.agent };
     case "model-switched": {
-      const effort = toVariant(info.model);
-      return notice(
-        "model",
-        `Model changed to ${toModelId(info.model)}${effort ? ` (${effort})` : ""}`,
-      );
+      const choice = { model: toModelId(info.model), variant: toVariant(info.model) };
+      return notice("model", `Model changed to ${describeModel(choice)}`);
     }
     case "synthetic":
       return toSynthetic(id, created, info);

@@ -86,9 +86,10 @@ export function Composer(): VNode {
   };
   const { agent = "the agent", isOtherModel, ...choice } = useRecipient();
   const modelName = useModelName()(choice);
-  // A message for another agent is refused during a turn, and does not wait.
+  // A command, or a message for another agent, is refused during a turn and does not wait.
   const isSameAgent = agent === (summary?.agent ?? agent);
-  const waits = running && isOtherModel && isSameAgent && !blocked && !interview && isPrompt;
+  const canWait = isSameAgent && isPrompt && kind !== "command";
+  const waits = running && isOtherModel && canWait && !blocked && !interview;
   const trackCaret = (): void => setCaret(box.current?.selectionStart ?? 0);
 
   return (

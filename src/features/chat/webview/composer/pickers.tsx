@@ -1,11 +1,10 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { ModelChoice } from "../../../../platform/opencode/data/backend";
+import { describeModel, type ModelChoice } from "../../../../platform/opencode/data/backend";
 import { selectable } from "../../../../sessions/admission/agents";
 import {
   changesModel,
   defaultVariant,
-  describeModel,
   recipientOf,
   variantsOf,
   type Offer,

@@ -63,11 +63,12 @@ function Entry({ message, onEdit }: { message: QueuedMessage; onEdit: () => void
 }
 
 export function Queue(): VNode {
-  const { working, connected, request, submitRequest } = useSession<Messages>();
+  const { working, connected, notice, request, submitRequest } = useSession<Messages>();
   const { sending, composer, queueEdit } = useData<Messages>();
   const askedFor = useRef("");
   const { queued } = composer;
-  const fault = queued.find((message) => message.fault)?.fault;
+  // After a failed try by hand, the page's notice has the fault.
+  const fault = queued.find(({ fault }) => fault && fault !== notice.value?.message)?.fault;
   const isParked = queued.length > 0 && connected.value && !working.value && !sending;
   const edit = ({ id: messageId, text }: QueuedMessage): void => {
     askedFor.current = messageId;
