@@ -25,6 +25,8 @@ const markSchema = z.discriminatedUnion("state", [
     permit: text,
     workspace: text,
     pid: z.number(),
+    /** The units that it depended on when their commits were looked for. */
+    needs: z.optional(text),
   }),
   /** By the run, or by anyone else. */
   z.object({ state: z.literal("started") }),

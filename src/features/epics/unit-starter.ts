@@ -5,7 +5,7 @@ import { isAlive } from "../../platform/process/process-tree";
 import type { Result } from "../../sessions/result";
 import type { SessionServices } from "../../sessions/services";
 import { missingCommits, type LaunchServices } from "../launch";
-import type { WorkbaseModel } from "../workbase";
+import { dependenciesOf, type WorkbaseModel } from "../workbase";
 import { nextMark, type Facts } from "./next-mark";
 import type { Mark, Run, RunRecords } from "./run-records";
 
@@ -26,6 +26,12 @@ export interface Pass {
 /** How often a remote is asked: for the state of a pull request, or for commits that a unit waits for. */
 export const remoteInterval = 60_000;
 
+function needsOf(items: readonly WorkItem[], unit: WorkItem): string {
+  return dependenciesOf(items, unit)
+    .map(({ id }) => id)
+    .join();
+}
+
 /** Brings a unit's mark up to date, and launches the unit if it is due. */
 export class UnitStarter {
   constructor(
@@ -36,6 +42,7 @@ export class UnitStarter {
   /** Resolves to the launch's result, if there was a launch. */
   async advance(pass: Pass, id: string): Promise<Result | undefined> {
     const { model, run, save } = pass;
+    await this.withdrawIfOutdated(pass, id);
     const before = run.marks[id];
     if (before?.state === "started" || before?.state === "cancelled") delete run.waived?.[id];
     let next = this.decide(pass, id);
@@ -48,6 +55,7 @@ export class UnitStarter {
     }
     const unit = model.items.find((item) => item.id === id);
     if (!unit) return undefined;
+    const needs = needsOf(model.items, unit);
     const canStart = this.isConnected && this.records.isRunning(run);
     // A window that cannot start the unit leaves its mark to a window that can.
     if (next === "due" && !canStart) return undefined;
@@ -59,7 +67,8 @@ export class UnitStarter {
     if (next?.state !== "starting" || !canStart) return undefined;
     save();
     const result = await this.launch(pass, unit);
-    run.marks[id] = await this.markAfter(pass, unit, next, result);
+    const after = await this.markAfter(pass, unit, next, result);
+    run.marks[id] = after.state === "queued" ? { ...after, needs } : after;
     save();
     return result;
   }
@@ -70,6 +79,26 @@ export class UnitStarter {
 
   private get workspace(): string {
     return digest(this.options.folders().toSorted().join("\n"));
+  }
+
+  /** The queue would refuse a unit that is no longer ready, and does not look for a new dependency's commits. */
+  private async withdrawIfOutdated({ model, run, save }: Pass, id: string): Promise<void> {
+    const mark = run.marks[id];
+    if (mark?.state !== "queued" || mark.workspace !== this.workspace) return;
+    const isOutdated = (): boolean => {
+      const unit = model.items.find((item) => item.id === id);
+      if (unit?.status !== "open" || this.queueState(run, mark) !== "waits") return false;
+      return !unit.ready || (mark.needs !== undefined && mark.needs !== needsOf(model.items, unit));
+    };
+    if (!isOutdated()) return;
+    // Another window may have queued it after a newer read.
+    await model.refresh();
+    await model.current();
+    if (!isOutdated()) return;
+    // This fails if the unit has started meanwhile.
+    if (!(await this.options.launchQueue.cancel(mark.sessionId).catch(() => false))) return;
+    delete run.marks[id];
+    save();
   }
 
   private decide({ model: { items }, run }: Pass, id: string): ReturnType<typeof nextMark> {

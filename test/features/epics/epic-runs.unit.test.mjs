@@ -41,6 +41,7 @@ function setUp(outcome = () => "admitted") {
     workbases: { shown: [model], at: () => model, onChange: ignore },
     launchQueue: {
       entries: { onChange: ignore, find: (id) => queue.has(id) },
+      cancel: async (id) => queue.delete(id),
       advance: () => queue.forEach((permit, id) => existsSync(permit) || queue.delete(id)),
     },
     launcher: {
@@ -90,6 +91,20 @@ test("Start Anyway outlasts a pause, but not a further dependency", async () => 
   await needing("x", "y");
   await run();
   expect([launches.length, state().holds.size]).toEqual([2, 1]);
+});
+
+test("a queued unit that gains a dependency leaves the queue, and waits for it and its commits", async () => {
+  const { run, become, launches, queue, state } = setUp(() => "queued");
+  const other = taskOf("x", { parentId: undefined });
+  const needing = (more) => become(epicOf("e"), taskOf("a", more), other);
+  await run();
+  await needing({ dependsOn: [other.id], ready: false });
+  expect([queue.size, state().holds.size]).toEqual([0, 0]);
+  await needing({});
+  expect([launches.length, queue.size]).toEqual([2, 1]);
+  await needing({ dependsOn: [other.id] });
+  expect([launches.length, queue.size]).toEqual([2, 0]);
+  expect(state().holds.get("task:a")).toMatchObject({ kind: "commits" });
 });
 
 test("a run that is paused while it starts its units does not say that it is running", async () => {

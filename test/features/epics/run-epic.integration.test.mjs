@@ -171,6 +171,12 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   const phases = ["gift-cards/schema", "gift-cards/ui"];
   await eventually(queued).toEqual(["schema", "ui"].map((id) => `tasks/gift-cards/phases/${id}`));
 
+  // A unit that is no longer ready gives up its place, and is queued again in the same session.
+  await agency("task dependency add gift-cards payment-ui");
+  await eventually(queued).toEqual([]);
+  await agency("task dependency remove gift-cards payment-ui");
+  await eventually(queued).toHaveLength(2);
+
   await main.epicRuns.advance();
   await main.launchQueue.cancel(main.launchQueue.entries.read()[1].sessionId);
   await eventually(() => holdOf("gift-cards/ui")?.kind).toBe("cancelled");
