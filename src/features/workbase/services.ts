@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { SessionServices } from "../../sessions/services";
+import { guardFinishedItems } from "./finished-items";
 import { ItemNotes } from "./item-notes";
 import { FolderMoves, type FolderMovesOptions } from "./folder-moves";
 import { WorkbaseActions, type ActionsOptions } from "./workbase-actions";
@@ -7,7 +8,7 @@ import { WorkbaseModels } from "./workbase-models";
 import { WorkbaseSetup, type SetupOptions } from "./workbase-setup";
 import { WorkbaseShaping } from "./workbase-shaping";
 
-type Options = Pick<SessionServices, "dataFolder" | "places"> &
+type Options = Pick<SessionServices, "dataFolder" | "places" | "admission"> &
   ActionsOptions &
   SetupOptions &
   FolderMovesOptions;
@@ -17,6 +18,7 @@ export type WorkbaseServices = ReturnType<typeof createWorkbaseServices>;
 export function createWorkbaseServices(options: Options) {
   const { agency, dataFolder, places } = options;
   const workbases = new WorkbaseModels(agency, places);
+  guardFinishedItems(options.admission, workbases);
   const backups = join(dataFolder, "archived-files");
   const workbaseActions = new WorkbaseActions(options, backups);
   const folderMoves = new FolderMoves(options, workbaseActions);

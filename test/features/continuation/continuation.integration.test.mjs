@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../../scripts/sandbox/model.mjs";
+import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
 import { held } from "../../support/service.mjs";
 import { memoryStorage } from "../../support/storage.mjs";
 import { sharedService } from "../../support/window.mjs";
@@ -158,4 +159,21 @@ test("not in a session that is not ours, nor in an interview", async () => {
   });
   await window.reaches(sessionId, "done");
   await expectNoReminder(window, sessionId);
+});
+
+test("a task that was dropped during the turn is not told to go on", async () => {
+  const { root } = await createWorkbase(s.box);
+  const window = await s.open({ folder: root, settings });
+  const turn = held(checklist);
+  s.script("soon dropped", turn);
+  const id = await window.start("soon dropped", { target: "tasks/fix-copy", agent: "build" });
+  await window.reaches(id, "running");
+  await s.box.run("agency", ["task", "status", "fix-copy", "dropped"], { cwd: root });
+  const model = await window.workbases.at(root);
+  await expect
+    .poll(async () => (await model.current()).itemAt("tasks/fix-copy").finished)
+    .toBe(true);
+  turn.release();
+  await window.reaches(id, "done");
+  await expectNoReminder(window, id);
 });

@@ -318,3 +318,20 @@ test("on OpenCode 1 the queue waits for another window's server, and never start
   await expect.poll(() => heard("Later", box)).toEqual(["Later"]);
   await expect.poll(() => second.launchQueue.entries.get(id)).toBeUndefined();
 });
+
+test("a session that is about to be reminded keeps its slot", async () => {
+  const window = await s.open(capped(1, { continueOnIdle: true }));
+  const [first, second] = [held({ text: "Progress:\n\n- [x] One\n- [ ] Two" }), held()];
+  turns.push(first, second);
+  s.script("Half a job", first);
+  s.script("Automatic reminder", second);
+  const id = await window.start("Half a job");
+  await window.reaches(id, "running");
+  const next = await queue(window, "After the reminder");
+  first.release();
+  await expect.poll(() => heard("Automatic reminder")).toHaveLength(1);
+  await window.launchQueue.advance();
+  expect([heard("After the reminder"), places(window, [next])]).toEqual([[], [1]]);
+  second.release();
+  await window.reaches(next, "done");
+});

@@ -45,6 +45,8 @@ const keptFor = { admitted: 30_000, unconfirmed: 10_000 };
 const resumesWithin = 3000;
 /** How long a slot is left for another workspace's earlier launch. */
 const patience = 5000;
+/** With `agency.continueOnIdle`, how long after a run's end its reminder may begin the next. */
+const remindedWithin = 5000;
 /** A background sub-agent's end restarts its parent within milliseconds. */
 const restartsWithin = 50;
 
@@ -147,14 +149,17 @@ export class Slots {
       ([id]) => backend.unsupported.lifetime ?? !atWork.has(id),
     );
     const holders: Ledger["holders"] = {};
+    const { continueOnIdle } = this.options.settings();
     for (const [id, holder] of unsure) {
       const session = await unlessMissing(backend.session(id));
       if (!session) continue;
       const { busyAt = 0, idleAt = 0 } = session;
       const isStarting = busyAt <= holder.busyAt && Date.now() < holder.until;
       const mayResume = busyAt > idleAt && performance.now() - this.connectedAt < resumesWithin;
-      if (isStarting || mayResume) holders[id] = holder;
-      this.mayFreeSilently ||= isStarting || mayResume;
+      const mayBeReminded = continueOnIdle && Math.abs(Date.now() - idleAt) < remindedWithin;
+      if (!isStarting && !mayResume && !mayBeReminded) continue;
+      holders[id] = holder;
+      this.mayFreeSilently = true;
     }
     // A run that began between the two reads above is in neither.
     if (unsure.length > 0) await sleep(restartsWithin);
