@@ -183,7 +183,13 @@ function comparisonItem(
   const counts = Map.groupBy(words, (word) => word);
   const unread = candidates.filter((it) => it.unread).length;
   const cost = candidates.reduce((total, it) => total + it.cost, 0);
+  const landed = candidates.filter(({ id }) =>
+    sessionNotes.of(id).some(({ kind }) => kind === "landed"),
+  );
   const facts = [
+    !urgent &&
+      landed.length > 0 &&
+      `#${landed.map((it) => it.candidate.number).join(", #")} landed`,
     ...[...counts].map(([word, members]) => `${members.length} ${word}`),
     unread > 0 && `${unread} unread`,
     cost > 0 && formatCost(cost),
@@ -191,7 +197,7 @@ function comparisonItem(
   const topic = candidates[0]?.candidate.topic ?? "";
   const label = `Compare: ${oneLine(topic, 40)}`;
   return {
-    label: fitLabel(label, room - widthOfFact(facts[0] || "")),
+    label: fitLabel(label, room - widthOfFact(facts.find(Boolean) || "")),
     description: joinPresent(facts),
     tooltip: `${topic}\n${joinPresent(facts)}`,
     accessibilityInformation: { label: joinPresent([label, ...facts], ", ") },

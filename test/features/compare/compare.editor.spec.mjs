@@ -54,7 +54,16 @@ test("candidates are picked, grouped and shown side by side, and one is kept", a
   await expect(first).toContainText(/Landed/);
   await expect(s.button("Keep…")).toHaveCount(0);
   await expect(editor.row(/^2\. orchestrator.*stopped.*discarded/)).toBeVisible();
+  await expect(editor.row(/^Compare: Name the discount, #1 landed/)).toBeVisible();
   await editor.screenshot("comparison-kept");
+
+  // With the other worktree back, this is a Keep that was cut short after its landing.
+  await editor.menu(editor.row(/^2\. orchestrator/), "Restore Worktree");
+  await s.button("Discard the Rest…").click();
+  await expect(editor.dialog).toContainText("Its work has landed on main.");
+  await editor.screenshot("comparison-rest");
+  await editor.dialog.getByRole("button", { name: "Discard the Rest" }).click();
+  await expect(second).toContainText(/stopped.*no worktree/);
   expect(await git("show", "main:name.txt")).toBe("coupon\n");
   await git("reset", "--hard", start);
 });

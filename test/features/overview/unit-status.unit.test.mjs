@@ -39,7 +39,7 @@ test.each([
   ["queued | number 2 |", { item: open, row: { queuePosition: 2, notes: noted(["in-queue"]) } }],
   ["held | Why. | Try Again", { item: open, row: { notes: noted(["in-queue", "on-hold"], action("Try Again", "requeue")) } }],
   ["running | Shell: make |", live("running", { activity: "Shell: make" })],
-  ["running | |", { ...live("running"), item: { status: "done", finished: true } }],
+  ["running | marked done |", { ...live("running"), item: { status: "done", finished: true } }],
   ["needs you | Which? | Answer", live("waiting", { concern: "waiting", asks: "Which?" })],
   ["needs you | | Answer", { ...live("waiting", { concern: "waiting" }), isStale: true }],
   ["silent | | Retry", live("running", { concern: "silent", notes: noted(["silent"], action("Stop", "stop"), action("Retry", "retrySilent")) })],

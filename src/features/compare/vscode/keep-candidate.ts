@@ -11,35 +11,42 @@ import type { LandingServices } from "../../landing";
 import type { CompareServices } from "../services";
 
 export type KeepServices = Pick<Shell, "deletionGuards"> &
-  Pick<LandingServices, "landings"> &
+  Pick<LandingServices, "landings" | "workStates"> &
   CompareServices;
 
 export function keepCandidate(
-  { comparisons, deletionGuards, landings }: KeepServices,
+  { comparisons, deletionGuards, landings, workStates }: KeepServices,
   sessionId: string,
   { byUser }: Invocation,
 ): Promise<Result> {
+  let hasLanded = false;
   return comparisons.keep(sessionId, {
     async confirm(kept, rest) {
+      const { landed, outgoing } = await workStates.read(kept.directory);
+      hasLanded = !!landed && !outgoing;
       const folders = rest.map(({ worktree }) => worktree.folder);
       refuseIfUnsaved([kept.worktree.folder, ...folders]);
       if (!byUser || rest.length === 0) return true;
       const list = rest.map(
         (it) => `${it.candidate.name}${canStop(it) ? ": still at work, and is stopped first" : ""}`,
       );
+      const lead = hasLanded
+        ? `Its work has landed on ${kept.worktree.base}. The`
+        : `Its work lands on ${kept.worktree.base}. Only if it does, the`;
       const detail = [
-        `Its work lands on ${kept.worktree.base}. Only if it does, the worktrees and branches of these candidates are deleted:`,
+        `${lead} worktrees and branches of these candidates are deleted:`,
         list.join("\n"),
         `Their chats stay. Git keeps a copy of their work, which "Restore Worktree" brings back.`,
         (await deletionGuards.check({ folders })).warning,
       ];
       const question = `Keep candidate ${kept.candidate.name}?`;
       return !!(await confirm(question, joinPresent(detail, "\n\n"), [
-        "Land and Discard the Rest",
+        hasLanded ? "Discard the Rest" : "Land and Discard the Rest",
       ]));
     },
+    // Work that has landed needs no message. Landing it again confirms that it is still on the base.
     land: async () =>
-      byUser
+      byUser && !hasLanded
         ? // The command has shown its own message.
           { status: (await runCommand("agency.land", new SessionButton(sessionId))).status }
         : landings.land({ sessionId }),

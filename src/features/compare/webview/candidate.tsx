@@ -31,7 +31,8 @@ function Changes(): VNode {
 /** One column. Each child is one row of the grid, so that the columns line up. */
 export function Candidate({ id }: { id: string }): VNode | null {
   const { request, now, connected, working } = useSession<CandidateMessages>();
-  const { summary, name, answer, notes, canKeep, asks, timeBefore } = useData<CandidateMessages>();
+  const { summary, name, answer, notes, canKeep, landed, asks, timeBefore } =
+    useData<CandidateMessages>();
   const [keeping, setKeeping] = useState(false);
   if (!summary) return null;
   const started = summary.started && summary.started - timeBefore;
@@ -74,7 +75,7 @@ export function Candidate({ id }: { id: string }): VNode | null {
         )}
         {connected.value && canKeep && (
           <Button primary={state === "done" && isSound} aria-disabled={keeping} onClick={keep}>
-            Keep…
+            {landed ? "Discard the Rest…" : "Keep…"}
           </Button>
         )}
       </div>

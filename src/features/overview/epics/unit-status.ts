@@ -110,7 +110,13 @@ function standingOf(facts: UnitFacts): Standing {
     if (concern === "silent") return ["silent", row.activity, noteOf("silent")?.actions?.at(-1)];
     if (state === "starting") return ["starting"];
     if (isLive(state) || state === "background")
-      return ["running", row.retry ? `retrying: ${row.retry.reason}` : row.activity];
+      return [
+        "running",
+        joinPresent([
+          item.finished && `marked ${item.status}`,
+          row.retry ? `retrying: ${row.retry.reason}` : row.activity,
+        ]),
+      ];
     const queued = noteOf("in-queue");
     if (queued?.flags?.includes("on-hold")) return ["held", queued.text, queued.actions?.[0]];
     if (queued) return ["queued", `number ${row.queuePosition}`];
@@ -125,7 +131,10 @@ function standingOf(facts: UnitFacts): Standing {
   if (!item.unit) return ["blocked", "it has no phases"];
   if (connected && run?.starting.includes(item.id)) return ["starting"];
   const hold = run?.holds.get(item.id);
-  if (hold) return ["held", `${hold.brief}: ${hold.reason}`, !hold.remedy && releasesOf(facts)[0]];
+  if (hold) {
+    const why = hold.kind === "cancelled" ? hold.brief : `${hold.brief}: ${hold.reason}`;
+    return ["held", why, !hold.remedy && releasesOf(facts)[0]];
+  }
   if (item.status === "open" && !item.ready) {
     const others = new Set(item.blockers.map(({ key }) => key).filter((key) => key !== item.key));
     return ["blocked", others.size > 0 ? `by ${[...others].join(", ")}` : item.blockers[0]?.reason];

@@ -28,7 +28,7 @@ import type { OverviewPart } from "./overview-part";
 
 type Services = Pick<
   SessionServices,
-  "store" | "summaries" | "connection" | "sessionActions" | "storage"
+  "store" | "summaries" | "connection" | "sessionActions" | "storage" | "drafts"
 > &
   Pick<Shell, "panels" | "sessionDiffs" | "sessionNotes"> & {
     readonly batches: Batches;
@@ -141,7 +141,9 @@ export class OverviewView implements WebviewContent {
         cancels ? { sessionId } : new SessionButton(sessionId),
       ),
     );
-    const message = `“${row.title}” has left the queue. Its prompt is kept in its composer.`;
+    // An Agency item's prompt is written anew when it starts.
+    const kept = this.services.drafts.get(sessionId).text && " Its prompt is kept in its composer.";
+    const message = `“${row.title}” has left the queue.${kept}`;
     return cancels && succeeded(result) ? { ...result, message } : undefined;
   }
 
