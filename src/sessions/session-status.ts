@@ -1,6 +1,6 @@
 // How every view words the state of a session.
-import { plural } from "../base/format";
-import { formatProgress } from "./cards/card";
+import { joinPresent, plural } from "../base/format";
+import { formatProgress, isLive } from "./cards/card";
 import type { SessionSummary } from "./session-summary";
 
 type Known = Parameters<typeof formatProgress>[0] &
@@ -17,9 +17,12 @@ export function formatStatus(session: Known, now: number, connected: boolean): S
   if (openQuestions)
     return { state: "waiting", word: "waiting", detail: formatOpenQuestions(openQuestions) };
   const progress = formatProgress(session, now, connected);
-  if (unsent) return { ...progress, state: "failed", word: "message not sent", detail: unsent };
-  const unstarted = queuePosition === undefined ? "not started" : "queued";
-  return { ...progress, word: progress.state === "idle" ? unstarted : progress.state };
+  if (unsent) {
+    const detail = joinPresent([unsent, progress.detail]);
+    return { ...progress, state: "failed", word: "message not sent", detail };
+  }
+  if (queuePosition !== undefined && !isLive(session.state)) return { ...progress, word: "queued" };
+  return { ...progress, word: progress.state === "idle" ? "not started" : progress.state };
 }
 
 export function formatOpenQuestions(count: number): string {

@@ -30,7 +30,7 @@ export type Contender = CandidateSummary & { readonly worktree: Worktree };
 /** The parts of keeping a candidate that may need the editor. */
 export interface KeepSteps {
   readonly confirm?: (kept: Contender, rest: readonly Contender[]) => Promise<boolean>;
-  readonly land: () => Promise<Result>;
+  readonly land: (kept: Contender) => Promise<Result>;
   /** Runs `discard`, unless the editor holds something of the user's that would go with the folder. */
   readonly guard?: (folder: string, discard: () => Promise<unknown>) => Promise<unknown>;
 }
@@ -107,7 +107,7 @@ export class Comparisons {
     if ((await steps.confirm?.(kept, rest)) === false)
       return { status: "cancelled", sessionId } as const;
 
-    const landed = await steps.land();
+    const landed = await steps.land(kept);
     if (landed.status !== "done") {
       const message = joinPresent(
         [

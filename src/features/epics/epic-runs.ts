@@ -16,7 +16,13 @@ import { describeRun, onlyWhileOpen, type EpicRun } from "./epic-run";
 import { followUnits } from "./next-mark";
 import { RunRecords, type RecordOptions, type Run } from "./run-records";
 import { hasOpenPullRequest, syncPullRequests } from "./sync-pull-requests";
-import { remoteInterval, UnitStarter, type Pass, type StarterOptions } from "./unit-starter";
+import {
+  needsOf,
+  remoteInterval,
+  UnitStarter,
+  type Pass,
+  type StarterOptions,
+} from "./unit-starter";
 
 export type EpicOptions = RecordOptions &
   StarterOptions &
@@ -150,7 +156,8 @@ export class EpicRuns {
       if (!run || !mark || !("reason" in mark) || !this.records.isRunning(run))
         throw blocked(`No running epic holds ${unit.key} back. The Workbase view shows its state.`);
       if (unit.status === "open" && !unit.ready) throw whyBlocked(unit) ?? blocked(mark.reason);
-      if (mark.state === "commits") (run.waived ??= {})[unit.id] = unit.dependsOn.join();
+      if (mark.state === "commits")
+        (run.waived ??= {})[unit.id] = needsOf(model.items, unit).join();
       // The commits that a reopened unit needs have not been looked for yet.
       if (mark.state === "reopened") delete run.marks[unit.id];
       else run.marks[unit.id] = { state: "starting", at: Date.now() };

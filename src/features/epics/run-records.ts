@@ -26,7 +26,7 @@ const markSchema = z.discriminatedUnion("state", [
     workspace: text,
     pid: z.number(),
     /** The units that it depended on when their commits were looked for. */
-    needs: z.optional(text),
+    needs: z.optional(z.array(text)),
   }),
   /** By the run, or by anyone else. */
   z.object({ state: z.literal("started") }),

@@ -26,10 +26,9 @@ export interface Pass {
 /** How often a remote is asked: for the state of a pull request, or for commits that a unit waits for. */
 export const remoteInterval = 60_000;
 
-function needsOf(items: readonly WorkItem[], unit: WorkItem): string {
-  return dependenciesOf(items, unit)
-    .map(({ id }) => id)
-    .join();
+/** The ids of the units whose work the unit builds on. */
+export function needsOf(items: readonly WorkItem[], unit: WorkItem): string[] {
+  return dependenciesOf(items, unit).map(({ id }) => id);
 }
 
 /** Brings a unit's mark up to date, and launches the unit if it is due. */
@@ -59,7 +58,7 @@ export class UnitStarter {
     const canStart = this.isConnected && this.records.isRunning(run);
     // A window that cannot start the unit leaves its mark to a window that can.
     if (next === "due" && !canStart) return undefined;
-    if (next === "due" && run.waived?.[id] === unit.dependsOn.join())
+    if (next === "due" && run.waived?.[id] === needs.join())
       next = { state: "starting", at: Date.now() };
     if (next === "due") next = await this.checkCommits(model, unit, before);
     if (next) run.marks[id] = next;
@@ -85,18 +84,23 @@ export class UnitStarter {
   private async withdrawIfOutdated({ model, run, save }: Pass, id: string): Promise<void> {
     const mark = run.marks[id];
     if (mark?.state !== "queued" || mark.workspace !== this.workspace) return;
-    const isOutdated = (): boolean => {
+    const { launchQueue } = this.options;
+    const outdatedUnit = (): WorkItem | undefined => {
       const unit = model.items.find((item) => item.id === id);
-      if (unit?.status !== "open" || this.queueState(run, mark) !== "waits") return false;
-      return !unit.ready || (mark.needs !== undefined && mark.needs !== needsOf(model.items, unit));
+      if (unit?.status !== "open") return undefined;
+      const isKnown = (other: string): boolean => mark.needs?.includes(other) ?? true;
+      if (unit.ready && needsOf(model.items, unit).every(isKnown)) return undefined;
+      // An entry with no permit is one that the user has queued.
+      const entry = launchQueue.entries.find(mark.sessionId);
+      return entry?.item?.permit && !entry.sending ? unit : undefined;
     };
-    if (!isOutdated()) return;
+    if (!outdatedUnit()) return;
     // Another window may have queued it after a newer read.
     await model.refresh();
     await model.current();
-    if (!isOutdated()) return;
-    // This fails if the unit has started meanwhile.
-    if (!(await this.options.launchQueue.cancel(mark.sessionId).catch(() => false))) return;
+    const key = outdatedUnit()?.key;
+    const why = `${key} has left the queue, since it has to wait for other work.`;
+    if (!key || !(await launchQueue.withdraw(mark.sessionId, why))) return;
     delete run.marks[id];
     save();
   }

@@ -94,7 +94,7 @@ export function landedNote({
     kind: "landed",
     brief: landed === "rewritten" ? "landed" : `landed ${commit}`,
     text: `Landed on ${landing.base} as ${commit}${landed === "rewritten" ? ", which has since been rewritten" : ""}.`,
-    flags: landed === "tip" ? ["landed"] : [],
+    flags: ["onBase", ...(landed === "tip" ? ["landed"] : [])],
     actions: [...(checkout ? [first(cleanUp)] : []), ...(landed === "tip" ? [undo] : [])],
   };
 }

@@ -106,7 +106,7 @@ export function rowOf(summary: SessionSummary, facts: RowFacts): OverviewRow {
     project,
     branch: checkout?.branch,
     model: model?.slice(model.indexOf("/") + 1),
-    asks: describeWaiting(summary),
+    asks: requests[0] && describeWaiting(summary),
     todos: formatTodos(todos),
     changes: formatDiffStat(facts.diffStat),
     // Landing gives a row no words when no check is set, and here that is what the user must know.

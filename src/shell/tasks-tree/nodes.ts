@@ -160,12 +160,12 @@ function comparisonItem(
 ): vscode.TreeItem {
   const states = candidates.map((it) => {
     const concern = concernOf(it);
-    if (concern === "limit") return it.limitRaised ? "stopped" : "at limit";
+    if (concern === "limit") return it.limitRaised ? "can go on" : "at limit";
     return concern === "silent" ? concern : formatStatus(it, now, connected).state;
   });
   const rank = (state: (typeof states)[number]): number => {
     if (state === "waiting") return 0;
-    if (state === "silent" || state === "at limit") return 1;
+    if (state === "silent" || state === "at limit" || state === "can go on") return 1;
     if (state !== "disconnected" && isLive(state)) return 2;
     return state === "done" ? 4 : 3;
   };
@@ -184,7 +184,7 @@ function comparisonItem(
   const unread = candidates.filter((it) => it.unread).length;
   const cost = candidates.reduce((total, it) => total + it.cost, 0);
   const landed = candidates.filter(({ id }) =>
-    sessionNotes.of(id).some(({ kind }) => kind === "landed"),
+    sessionNotes.of(id).some(({ flags }) => flags?.includes("onBase")),
   );
   const facts = [
     !urgent &&

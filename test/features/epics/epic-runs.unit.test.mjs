@@ -40,8 +40,11 @@ function setUp(outcome = () => "admitted") {
     connection: { connectOrStart: () => ({ agents: () => agents }) },
     workbases: { shown: [model], at: () => model, onChange: ignore },
     launchQueue: {
-      entries: { onChange: ignore, find: (id) => queue.has(id) },
-      cancel: async (id) => queue.delete(id),
+      entries: {
+        onChange: ignore,
+        find: (id) => queue.has(id) && { item: { permit: queue.get(id) } },
+      },
+      withdraw: async (id) => queue.delete(id),
       advance: () => queue.forEach((permit, id) => existsSync(permit) || queue.delete(id)),
     },
     launcher: {
@@ -80,7 +83,8 @@ test("a queued unit starts as the agent that the epic was last run as", async ()
 
 test("Start Anyway outlasts a pause, but not a further dependency", async () => {
   const { run, pause, release, become, launches, state } = setUp(() => "queued");
-  const needing = (...dependsOn) => become(epicOf("e"), taskOf("a", { dependsOn }));
+  const others = ["x", "y"].map((key) => taskOf(key, { id: key, parentId: undefined }));
+  const needing = (...dependsOn) => become(epicOf("e"), taskOf("a", { dependsOn }), ...others);
   await needing("x");
   await run();
   await release();

@@ -172,8 +172,15 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   await eventually(queued).toEqual(["schema", "ui"].map((id) => `tasks/gift-cards/phases/${id}`));
 
   // A unit that is no longer ready gives up its place, and is queued again in the same session.
+  const notices = [];
+  main.launchQueue.onNotice(({ message }) => notices.push(message));
+  main.drafts.add(main.launchQueue.entries.read()[0].sessionId, {
+    text: "Mind the tax",
+    attachments: [],
+  });
   await agency("task dependency add gift-cards payment-ui");
   await eventually(queued).toEqual([]);
+  expect(notices).toEqual([expect.stringMatching(/schema has left the queue.*What you added/)]);
   await agency("task dependency remove gift-cards payment-ui");
   await eventually(queued).toHaveLength(2);
 

@@ -214,7 +214,7 @@ export class ComparisonView implements WebviewContent {
     const { diffStat } = sessionDiffs.of(id);
     const notes = sessionNotes.of(id);
     const gone = !withWorktree.includes(summary);
-    const landed = notes.some(({ kind }) => kind === "landed");
+    const landed = notes.some(({ flags }) => flags?.includes("onBase"));
     const hasWork = landed ? withWorktree.length > 1 : state !== "idle" && diffStat?.files !== 0;
     return {
       ...sessionDataOf(this.services, { version: 1, sessionId: id }, false),

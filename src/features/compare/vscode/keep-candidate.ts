@@ -19,18 +19,21 @@ export function keepCandidate(
   sessionId: string,
   { byUser }: Invocation,
 ): Promise<Result> {
-  let hasLanded = false;
+  const isLanded = async (directory: string): Promise<boolean> => {
+    const { landed, outgoing } = await workStates.read(directory);
+    return !!landed && !outgoing;
+  };
+  let hadLanded = false;
   return comparisons.keep(sessionId, {
     async confirm(kept, rest) {
-      const { landed, outgoing } = await workStates.read(kept.directory);
-      hasLanded = !!landed && !outgoing;
+      hadLanded = await isLanded(kept.directory);
       const folders = rest.map(({ worktree }) => worktree.folder);
       refuseIfUnsaved([kept.worktree.folder, ...folders]);
       if (!byUser || rest.length === 0) return true;
       const list = rest.map(
         (it) => `${it.candidate.name}${canStop(it) ? ": still at work, and is stopped first" : ""}`,
       );
-      const lead = hasLanded
+      const lead = hadLanded
         ? `Its work has landed on ${kept.worktree.base}. The`
         : `Its work lands on ${kept.worktree.base}. Only if it does, the`;
       const detail = [
@@ -41,15 +44,19 @@ export function keepCandidate(
       ];
       const question = `Keep candidate ${kept.candidate.name}?`;
       return !!(await confirm(question, joinPresent(detail, "\n\n"), [
-        hasLanded ? "Discard the Rest" : "Land and Discard the Rest",
+        hadLanded ? "Discard the Rest" : "Land and Discard the Rest",
       ]));
     },
-    // Work that has landed needs no message. Landing it again confirms that it is still on the base.
-    land: async () =>
-      byUser && !hasLanded
-        ? // The command has shown its own message.
-          { status: (await runCommand("agency.land", new SessionButton(sessionId))).status }
-        : landings.land({ sessionId }),
+    async land({ directory }) {
+      // The user has agreed to discard the rest, and not to land anything more.
+      if (hadLanded)
+        return (await isLanded(directory))
+          ? { status: "done" }
+          : { status: "blocked", message: "Its work or its base changed meanwhile. Try again." };
+      if (!byUser) return landings.land({ sessionId });
+      // The command has shown its own message.
+      return { status: (await runCommand("agency.land", new SessionButton(sessionId))).status };
+    },
     // Asked again for each, since a landing can take minutes.
     async guard(folder, discard) {
       refuseIfUnsaved([folder]);

@@ -157,6 +157,20 @@ export class LaunchQueue {
     return item && !sending ? { directory: item.directory, target: item.target } : { sessionId };
   }
 
+  /** As `cancel`, when nobody is watching. Resolves to false, with nothing changed, if its start has begun. */
+  withdraw(sessionId: string, why: string): Promise<boolean> {
+    return this.slots.locked(() => {
+      const entry = this.entries.find(sessionId);
+      if (!entry || entry.sending) return Promise.resolve(false);
+      const { text, attachments } = this.options.drafts.get(sessionId);
+      const hasAdditions = text !== entry.item?.prompt || attachments.length > 0;
+      this.edits.release(entry);
+      const message = `${why} What you added to its prompt is in its composer for new work, and is not sent by itself.`;
+      if (hasAdditions) this.noticed.fire({ status: "blocked", sessionId, message });
+      return Promise.resolve(true);
+    });
+  }
+
   private async cancelForStop(sessionId: string): Promise<void> {
     // The prompt was on its way, and may have arrived after the Stop found nothing running.
     await this.cancel(sessionId).catch(() => this.options.sessionActions.stop(sessionId));

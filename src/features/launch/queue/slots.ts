@@ -24,8 +24,14 @@ export type SlotOptions = Pick<
 /** What the windows on one server know about its slots, and the server cannot tell them. */
 const ledgerSchema = z.object({
   version: z.literal(1),
-  /** The roots that last had a slot. One that was just prompted keeps it `until` its run has begun. */
-  holders: z.record(z.string(), z.object({ busyAt: z.number(), until: z.number() })),
+  /**
+   * The roots that last had a slot. One that was just prompted keeps it `until` its run has begun.
+   * `reminds`: its window has `agency.continueOnIdle` on.
+   */
+  holders: z.record(
+    z.string(),
+    z.object({ busyAt: z.number(), until: z.number(), reminds: z.optional(z.boolean()) }),
+  ),
   /** By workspace, the `order` of its queued launches. `due` is when a slot was first left for them. */
   waiting: z.record(
     z.string(),
@@ -112,9 +118,10 @@ export class Slots {
 
   /** Runs `send`, and keeps a slot for the session until the service itself says that it runs. */
   async fill({ id, busyAt = 0 }: Session, send: () => Promise<Result>): Promise<Result> {
+    const reminds = this.options.settings().continueOnIdle;
     const keep = (time: number): void => {
       const ledger = this.read();
-      ledger.holders[id] = { busyAt, until: Date.now() + time };
+      ledger.holders[id] = { busyAt, until: Date.now() + time, reminds };
       this.write(ledger);
     };
     keep(keptFor.unconfirmed);
@@ -156,7 +163,8 @@ export class Slots {
       const { busyAt = 0, idleAt = 0 } = session;
       const isStarting = busyAt <= holder.busyAt && Date.now() < holder.until;
       const mayResume = busyAt > idleAt && performance.now() - this.connectedAt < resumesWithin;
-      const mayBeReminded = continueOnIdle && Math.abs(Date.now() - idleAt) < remindedWithin;
+      const mayBeReminded =
+        (holder.reminds ?? continueOnIdle) && Math.abs(Date.now() - idleAt) < remindedWithin;
       if (!isStarting && !mayResume && !mayBeReminded) continue;
       holders[id] = holder;
       this.mayFreeSilently = true;
@@ -164,7 +172,7 @@ export class Slots {
     // A run that began between the two reads above is in neither.
     if (unsure.length > 0) await sleep(restartsWithin);
     const running = unsure.length > 0 ? await this.rootsAtWork(backend) : atWork;
-    for (const id of running) holders[id] = { busyAt: 0, until: 0 };
+    for (const id of running) holders[id] = { ...ledger.holders[id], busyAt: 0, until: 0 };
     ledger.holders = holders;
     return new Set(Object.keys(holders));
   }
