@@ -58,8 +58,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const review = registerReview(shell, services, { workbase, worktrees });
   const landing = registerLanding(shell, services, { worktrees, review });
   registerCompare(shell, services, { worktrees, launch, review, landing });
-  registerInterview(shell, services, { launch, review, workbase });
-  registerPlanning(shell, services, { workbase });
+  const interview = registerInterview(shell, services, { launch, review, workbase });
+  registerPlanning(shell, services, { workbase, interview });
   registerRewind(shell, services, { review });
   registerRequests(shell, services);
   registerOverview(shell, services, { worktrees, workbase, epics, review, landing });

@@ -11,6 +11,7 @@ import { Revisions } from "./revisions";
 import { addRoundFacts } from "./round-facts";
 import { RoundLog } from "./round-log";
 import { SharedSpecs } from "./shared-specs";
+import { SpecWork } from "./spec-work";
 import { InterviewStarter } from "./start";
 
 type Options = Pick<
@@ -55,6 +56,7 @@ export function createInterviewServices(options: Options) {
   return {
     interviews,
     sharedSpecs: files,
+    specWork: new SpecWork(files, drafts),
     interviewDrafts: new InterviewDrafts(
       storage,
       store,

@@ -5,23 +5,58 @@ import { newWorkKey, type Drafts } from "../../sessions/drafts/drafts";
 import type { Files } from "./interview-data";
 import { Spec } from "./spec";
 
-/**
- * Puts a spec into the draft for a new session. A new worktree is named after the prompt, so the
- * prompt is little more than the spec's name. The spec's text is attached, because a worktree does
- * not have uncommitted files.
- */
-export async function draftWorkFromSpec(
-  { files, drafts }: { files: Files; drafts: Drafts },
-  path: string,
-  place: { readonly directory: string; readonly target?: string },
-): Promise<void> {
-  const text = await files.read(path);
-  if (text === undefined) throw new Problem(`${path} is gone, so no work was started from it.`);
-  const spec = textAttachment(relative(place.directory, path), new Spec(path, text).content);
-  const key = newWorkKey(place);
-  const draft = drafts.get(key);
-  const older = draft.attachments.filter(({ name, uri }) => name === spec.name && uri !== spec.uri);
-  if (older.length > 0) drafts.removeSent(key, { text: "", attachments: older });
-  const prompt = `Implement ${parse(path).name}.`;
-  drafts.add(key, { text: draft.text.includes(prompt) ? "" : prompt, attachments: [spec] });
+interface Place {
+  readonly directory: string;
+  readonly target?: string;
+}
+
+/** Hands a spec to new work. `files` has it as the user sees it, whichever window has unsaved changes. */
+export class SpecWork {
+  /** By a spec's path, where this window has last put it into a draft. */
+  private readonly places = new Map<string, Place>();
+
+  constructor(
+    private readonly files: Files,
+    private readonly drafts: Drafts,
+  ) {}
+
+  async read(path: string): Promise<Spec> {
+    const text = await this.files.read(await this.files.canonical(path));
+    if (text === undefined) throw new Problem(`${path} is gone, so no work was started from it.`);
+    return new Spec(path, text);
+  }
+
+  /**
+   * Puts a spec into the draft for a new session. A new worktree is named after the prompt, so the
+   * prompt is little more than the spec's name. The spec's text is attached, because a worktree does
+   * not have uncommitted files.
+   */
+  async draft(path: string, place: Place): Promise<void> {
+    const spec = await this.read(path);
+    const key = newWorkKey(place);
+    const prompt = `Implement ${parse(path).name}.`;
+    if (!this.drafts.get(key).text.includes(prompt)) this.drafts.add(key, { text: prompt });
+    this.attach(spec, path, place);
+    this.places.set(path, place);
+  }
+
+  /** Gives that draft the spec's newer text, unless the attachment has been sent or removed. */
+  async update(path: string): Promise<void> {
+    const place = this.places.get(path);
+    if (!place) return;
+    const spec = await this.read(path);
+    const { attachments } = this.drafts.get(newWorkKey(place));
+    if (attachments.some(({ name }) => name === relative(place.directory, path)))
+      this.attach(spec, path, place);
+  }
+
+  private attach({ content }: Spec, path: string, place: Place): void {
+    const key = newWorkKey(place);
+    const attachment = textAttachment(relative(place.directory, path), content);
+    const older = this.drafts
+      .get(key)
+      .attachments.filter(({ name, uri }) => name === attachment.name && uri !== attachment.uri);
+    if (older.length > 0) this.drafts.removeSent(key, { text: "", attachments: older });
+    this.drafts.add(key, { attachments: [attachment] });
+  }
 }

@@ -12,9 +12,7 @@ import {
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../../scripts/sandbox/model.mjs";
-import { draftWorkFromSpec } from "../../../src/features/interview/spec-work";
 import { labelRound } from "../../../src/features/interview/round-label";
-import { diskFiles } from "../../../src/features/interview/disk-files";
 import { held } from "../../support/service.mjs";
 import { memoryStorage } from "../../support/storage.mjs";
 import { begin, handle, kinds, replies, when, who, windowWithEditor } from "./interviewing.mjs";
@@ -110,6 +108,8 @@ test("no window writes under another's unsaved changes, until that window has di
   await interview.reaches({ ...written, unsavedElsewhere: true });
   await dirty.interview.reaches({ ...written, unsavedElsewhere: false });
   expect(lastRequest().prompt).toContain("Online ONLY.");
+  const handedOn = await window.specWork.read(window.interviews.fileOf(interview.id));
+  expect(handedOn.content).toMatch(/ONLY\..*Fraud\./s);
   expect(dirty.editor.unsaved).toMatch(/ONLY\..*Fraud\..*Keep it small/s);
   const { message } = await window.revisions.toggleRound(interview.id, 2);
   expect([message, interview.read()]).toEqual([expect.stringMatching(/another window/), saved]);
@@ -296,17 +296,21 @@ test("a long idea's title ends with a whole word", async () => {
 
 test("work on a spec in a new worktree is named after the spec, and gets its current text", async () => {
   const folder = await s.box.repository("from-spec", { "a.txt": "code" });
-  const { drafts, launchDraft } = await s.open({ folder });
+  const { drafts, launchDraft, specWork } = await s.open({ folder });
   const file = join(folder, "gift-cards.md");
   for (const goal of ["Old goal.", "New goal."]) {
     writeFileSync(file, `## Goal\n\n${goal}\n`);
-    await draftWorkFromSpec({ files: diskFiles, drafts }, file, { directory: folder });
+    await specWork.draft(file, { directory: folder });
   }
+  writeFileSync(file, "## Goal\n\nLate goal.\n");
+  await specWork.update(file);
   drafts.save(`new:${folder}`, { worktree: true });
   const { sessionId } = await launchDraft();
   await expect.poll(() => s.truth.replies(sessionId)).toHaveLength(1);
   const { prompt } = s.box.model.requests.findLast((it) => it.prompt.includes("Implement gift"));
-  expect(prompt.match(/\w+ goal\./g)).toEqual(["New goal."]);
+  expect(prompt.match(/\w+ goal\./g)).toEqual(["Late goal."]);
+  await specWork.update(file);
+  expect(drafts.get(`new:${folder}`).attachments).toEqual([]);
   expect(existsSync(join(folder, ".git/refs/heads/agency/implement-gift-cards"))).toBe(true);
 });
 

@@ -223,11 +223,11 @@ test("Undo, Redo and Don't Save work on a spec as on any file, and its rounds ca
   await expect(specLine("Five years.")).toBeVisible();
   await editor.screenshot("interview-small");
 
-  const gone = s.panel.getByText("Round 2 is no longer in the file.");
+  const gone = s.panel.getByText("Round 2 is not in the file.");
   for (let presses = 0; presses < 4; presses++) await page.keyboard.press("Control+z");
-  await expect(s.panel.getByText(/no longer in the file/)).toBeVisible();
+  await expect(s.panel.getByText(/not in the file/)).toBeVisible();
   for (let presses = 0; presses < 4; presses++) await page.keyboard.press("Control+Shift+z");
-  await expect(s.panel.getByText(/no longer in the file/)).toHaveCount(0);
+  await expect(s.panel.getByText(/not in the file/)).toHaveCount(0);
   await expect(specLine("Five years.")).toBeVisible();
   await expect(specLine("Easter.")).toBeVisible();
 

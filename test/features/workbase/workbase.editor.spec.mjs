@@ -208,7 +208,7 @@ test("a finished spec becomes a task, and a broken document shows in Problems", 
   const path = join(base.root, "tasks/wrap-gifts/TASK.md");
   const text = readFileSync(path, "utf8");
   expect(text).toMatch(
-    /---\n\n# Wrap gifts\n\n## Goal\n\nIn paper\.\n\nFrom the spec `specs\/wrap.md`/,
+    /---\n\n# Wrap gifts\n\n## Goal\n\nIn paper\.\n\nFrom the spec `\.\.\/\.\.\/specs\/wrap.md`/,
   );
 
   writeFileSync(path, text.replace("repo: shop", "repo: nope"));

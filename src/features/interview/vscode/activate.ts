@@ -27,6 +27,6 @@ export function activate(
     lensesOf: (spec: vscode.TextDocument) => specLenses(spec, services.workbases.shown.length > 0),
     panelPart: interviewPart({ ...services, ...shell, ...own }),
     handlers: handlersOf(commands, { ...services, ...shell, ...own }),
-    subscriptions: [watchSpecs(own)],
+    subscriptions: [watchSpecs({ ...services, ...own })],
   };
 }

@@ -15,10 +15,8 @@ import type { WorkbaseServices } from "../../workbase";
 import { createTask } from "../../workbase/vscode";
 import { submissionSchemas } from "../interview-data";
 import type { InterviewServices } from "../services";
-import { Spec } from "../spec";
-import { draftWorkFromSpec } from "../spec-work";
 import type { InterviewStart } from "../start";
-import { documentOf, editorFiles } from "./editor-files";
+import { documentOf } from "./editor-files";
 import { showInterview } from "./show-interview";
 import { ideaKey, pickInterview } from "./start-picker";
 
@@ -49,6 +47,12 @@ async function askAndStart(context: Context): Promise<Result> {
   const result = await start(context, request);
   if (succeeded(result)) context.drafts.removeSent(key, draft);
   return result;
+}
+
+/** An agent that is given a spec may also read the file from disk. */
+async function save(spec: vscode.Uri): Promise<boolean> {
+  const document = await documentOf(spec.fsPath);
+  return !document || !isUnsaved(document) || document.save();
 }
 
 /** The other fields depend on `kind`, and are validated by `submissionSchemas`. */
@@ -112,13 +116,11 @@ export const commands = [
     description: "Takes a spec's Uri, and starts work with the spec attached.",
     async run(context, { clicked: uri }) {
       if (!(uri instanceof vscode.Uri)) return cancelled;
-      // Saved first, since an agent that works in this folder may also read the file from disk.
-      const document = await documentOf(uri.fsPath);
-      if (document && isUnsaved(document) && !(await document.save())) return cancelled;
-      const { startWork, drafts } = context;
+      if (!(await save(uri))) return cancelled;
+      const { startWork, specWork } = context;
       return startWork.interactive(async () => {
         const place = await pickPlace(context);
-        if (place) await draftWorkFromSpec({ files: editorFiles, drafts }, uri.fsPath, place);
+        if (place) await specWork.draft(uri.fsPath, place);
         return place;
       });
     },
@@ -128,10 +130,9 @@ export const commands = [
     description: "Takes a spec's Uri, and creates an Agency task with the spec's text.",
     async run(context, { clicked: uri }) {
       if (!(uri instanceof vscode.Uri)) return cancelled;
-      const document = await vscode.workspace.openTextDocument(uri);
-      const { fileName } = document;
-      const { title, content } = new Spec(fileName, document.getText());
-      return createTask(context, { source: { fileName, title, content } });
+      if (!(await save(uri))) return cancelled;
+      const { title, content } = await context.specWork.read(uri.fsPath);
+      return createTask(context, { source: { fileName: uri.fsPath, title, content } });
     },
   }),
 ];

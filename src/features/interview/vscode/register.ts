@@ -6,6 +6,7 @@ import type { Shell } from "../../../shell/shell";
 import type { LaunchFeature } from "../../launch/vscode";
 import type { ReviewServices } from "../../review";
 import type { WorkbaseServices } from "../../workbase";
+import type { InterviewServices } from "../services";
 import { looksLikeSpec } from "./looks-like-spec";
 
 interface Needs {
@@ -18,7 +19,11 @@ interface Needs {
  * Loads with its first command or the first panel, when the window has an interview's session, or when
  * a spec is open.
  */
-export function register(shell: Shell, services: SessionServices, needs: Needs): void {
+export function register(
+  shell: Shell,
+  services: SessionServices,
+  needs: Needs,
+): Lazy<InterviewServices> {
   const { store } = services;
   const feature = shell.features.add("interview", async () => {
     const { activate } = await import("./activate");
@@ -59,4 +64,5 @@ export function register(shell: Shell, services: SessionServices, needs: Needs):
     ),
   );
   vscode.workspace.textDocuments.forEach(loadForSpec);
+  return feature;
 }

@@ -1,12 +1,14 @@
 import { basename, dirname, join, relative } from "node:path";
 import * as vscode from "vscode";
 import { canonicalFile, isWithin } from "../../../base/files/paths";
+import type { SessionServices } from "../../../sessions/services";
 import type { Interviews } from "../interviews";
 import type { InterviewServices } from "../services";
 import { looksLikeSpec } from "./looks-like-spec";
 import { keepTextInSight } from "./scroll-to-text";
 
-type Services = Pick<InterviewServices, "interviews" | "sharedSpecs">;
+type Services = Pick<InterviewServices, "interviews" | "sharedSpecs" | "specWork"> &
+  Pick<SessionServices, "onError">;
 
 async function followRename(
   interviews: Interviews,
@@ -22,7 +24,12 @@ async function followRename(
  * Updates an interview's panel when its spec is edited, and tells other windows that it is open
  * here.
  */
-export function watchSpecs({ interviews, sharedSpecs }: Services): vscode.Disposable {
+export function watchSpecs({
+  interviews,
+  sharedSpecs,
+  specWork,
+  onError,
+}: Services): vscode.Disposable {
   const timers = new Map<string, NodeJS.Timeout>();
   const specs = new WeakSet<vscode.TextDocument>();
   const isSpec = (document: vscode.TextDocument): boolean => {
@@ -37,6 +44,7 @@ export function watchSpecs({ interviews, sharedSpecs }: Services): vscode.Dispos
     const tell = (): void => {
       keepTextInSight(document);
       announce(document);
+      specWork.update(document.fileName).catch(onError);
       void canonicalFile(document.fileName).then((path) => interviews.fileChanged(path));
     };
     clearTimeout(timers.get(document.fileName));

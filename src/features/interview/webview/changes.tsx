@@ -10,7 +10,7 @@ import { labelRound } from "../round-label";
 type ShownProposal = InterviewView["proposals"][number];
 
 function formatProposal({ heading, reason, after }: ShownProposal, exists: boolean): string {
-  if (reason === "missing") return `The agent's change to “${heading}” is no longer in the file.`;
+  if (reason === "missing") return `The agent's change to “${heading}” is not in the file.`;
   if (after === undefined) return `The agent wants to delete “${heading}”. It was kept.`;
   if (reason !== "unplaced")
     return `You and the agent both changed “${heading}”. Your text was kept.`;
@@ -67,7 +67,7 @@ export function Proposals({
         />
       )}
       {missingRounds.length > 0 && (
-        <Banner icon="warning" text={`${rounds} no longer in the file.`}>
+        <Banner icon="warning" text={`${rounds} not in the file.`}>
           <Button onClick={() => void request("interview.restoreRounds", {})}>Restore</Button>
         </Banner>
       )}

@@ -3,17 +3,23 @@ import { Emitter } from "../../../base/emitter";
 import type { SessionServices } from "../../../sessions/services";
 import { handlersOf } from "../../../shell/commands/command";
 import type { Shell } from "../../../shell/shell";
+import type { InterviewServices } from "../../interview";
 import { editorFiles } from "../../interview/vscode";
 import type { WorkbaseServices } from "../../workbase";
 import { createPlanningServices } from "../services";
 import { commands, plannedSpecOf } from "./commands";
 import { PlanTabs } from "./plan-tabs";
 
-export function activate(shell: Shell, services: SessionServices & WorkbaseServices) {
+export function activate(
+  shell: Shell,
+  services: SessionServices & WorkbaseServices & Pick<InterviewServices, "sharedSpecs">,
+) {
+  // Another window may have the spec's newest text, unsaved.
+  const files = { ...editorFiles, read: (path: string) => services.sharedSpecs.read(path) };
   const all = {
     ...services,
     ...shell,
-    ...createPlanningServices({ ...services, files: editorFiles }),
+    ...createPlanningServices({ ...services, files }),
   };
   const planTabs = new PlanTabs(all, shell.extension.extensionUri);
   shell.sessionNotes.addSource({

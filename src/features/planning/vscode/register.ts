@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Lazy } from "../../../base/lazy";
 import type { SessionServices } from "../../../sessions/services";
 import type { Shell } from "../../../shell/shell";
+import type { InterviewServices } from "../../interview";
 import type { WorkbaseServices } from "../../workbase";
 import { viewType } from "./view-type";
 
@@ -9,11 +10,15 @@ import { viewType } from "./view-type";
 export function register(
   shell: Shell,
   services: SessionServices,
-  needs: { readonly workbase: Lazy<WorkbaseServices> },
+  needs: { readonly workbase: Lazy<WorkbaseServices>; readonly interview: Lazy<InterviewServices> },
 ): void {
   const { store } = services;
   const feature = shell.features.add("planning", async () =>
-    (await import("./activate")).activate(shell, { ...services, ...(await needs.workbase()) }),
+    (await import("./activate")).activate(shell, {
+      ...services,
+      ...(await needs.workbase()),
+      sharedSpecs: (await needs.interview()).sharedSpecs,
+    }),
   );
   shell.subscriptions.push(
     store.onDidChangeSession(({ sessionId }) => {

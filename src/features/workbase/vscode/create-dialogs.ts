@@ -1,5 +1,5 @@
 // Creating an epic, a task, a phased task or a phase: from a form, or from a command's argument.
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import * as vscode from "vscode";
 import { joinPresent } from "../../../base/format";
 import type { WorkItem } from "../../../platform/agency/graph";
@@ -81,8 +81,11 @@ export async function createTask(
   if (!model || !(await ensureRepository(services, model))) return cancelled;
   const title = "Create Task";
   const ask = await readQuestions(services, model, title);
-  const origin = source && relative(model.workbase.root, source.fileName);
-  const body = source && `${source.content.trim()}\n\nFrom the spec \`${origin}\`.`;
+  // The task's agent works in the task's folder.
+  const bodyOf = (id: string): string | undefined => {
+    const origin = source && relative(join(model.workbase.root, "tasks", id), source.fileName);
+    return source && `${source.content.trim()}\n\nFrom the spec \`${origin}\`.`;
+  };
   const form: Form<"description" | "id" | "epic" | "repo" | "base" | "running"> = {
     title,
     draftKey: (name) => `task:${name}:${source?.fileName ?? model.workbase.root}`,
@@ -100,7 +103,7 @@ export async function createTask(
     services,
     model,
     form,
-    (fields) => addTask(services, model, { ...fields, body }),
+    (fields) => addTask(services, model, { ...fields, body: bodyOf(fields.id) }),
     startWork,
   );
 }
