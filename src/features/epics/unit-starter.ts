@@ -4,7 +4,13 @@ import type { WorkItem } from "../../platform/agency/graph";
 import { isAlive } from "../../platform/process/process-tree";
 import type { Result } from "../../sessions/result";
 import type { SessionServices } from "../../sessions/services";
-import { missingCommits, type LaunchServices } from "../launch";
+import {
+  missingCommits,
+  movedBranch,
+  readTips,
+  type DependencyTips,
+  type LaunchServices,
+} from "../launch";
 import { dependenciesOf, type WorkbaseModel } from "../workbase";
 import { nextMark, type Facts } from "./next-mark";
 import type { Mark, Run, RunRecords } from "./run-records";
@@ -58,6 +64,8 @@ export class UnitStarter {
     const canStart = this.isConnected && this.records.isRunning(run);
     // A window that cannot start the unit leaves its mark to a window that can.
     if (next === "due" && !canStart) return undefined;
+    const mayStart = next === "due" || next?.state === "starting";
+    const tips = mayStart ? await this.tipsOf(model, unit) : undefined;
     if (next === "due" && run.waived?.[id] === needs.join())
       next = { state: "starting", at: Date.now() };
     if (next === "due") next = await this.checkCommits(model, unit, before);
@@ -65,7 +73,7 @@ export class UnitStarter {
     else delete run.marks[id];
     if (next?.state !== "starting" || !canStart) return undefined;
     save();
-    const result = await this.launch(pass, unit);
+    const result = await this.launch(pass, unit, tips);
     const after = await this.markAfter(pass, unit, next, result);
     run.marks[id] = after.state === "queued" ? { ...after, needs } : after;
     save();
@@ -84,12 +92,15 @@ export class UnitStarter {
   private async withdrawIfOutdated({ model, run, save }: Pass, id: string): Promise<void> {
     const mark = run.marks[id];
     if (mark?.state !== "queued" || mark.workspace !== this.workspace) return;
-    const { launchQueue } = this.options;
+    const { launchQueue, git } = this.options;
+    // The queue has refused it at its turn, and only the run can tell whether commits are missing.
+    const { fault, item: queued } = launchQueue.entries.get(mark.sessionId) ?? {};
+    const hasMoved = fault && (await movedBranch(git, queued?.tips).catch(() => undefined));
     const outdatedUnit = (): WorkItem | undefined => {
       const unit = model.items.find((item) => item.id === id);
       if (unit?.status !== "open") return undefined;
       const isKnown = (other: string): boolean => mark.needs?.includes(other) ?? true;
-      if (unit.ready && needsOf(model.items, unit).every(isKnown)) return undefined;
+      if (!hasMoved && unit.ready && needsOf(model.items, unit).every(isKnown)) return undefined;
       // An entry with no permit is one that the user has queued.
       const entry = launchQueue.entries.find(mark.sessionId);
       return entry?.item?.permit && !entry.sending ? unit : undefined;
@@ -132,6 +143,11 @@ export class UnitStarter {
     return this.options.launchQueue.entries.find(mark.sessionId) ? "waits" : "gone";
   }
 
+  /** A repository that Git cannot read fails the launch too, which then says why. */
+  private tipsOf(model: WorkbaseModel, unit: WorkItem): Promise<DependencyTips | undefined> {
+    return readTips(this.options.git, model, unit).catch(() => undefined);
+  }
+
   private async checkCommits(model: WorkbaseModel, unit: WorkItem, before?: Mark): Promise<Mark> {
     const { git, onError } = this.options;
     const now = Date.now();
@@ -144,14 +160,18 @@ export class UnitStarter {
     return { state: "commits", at: held?.at ?? now, reason, ...rest };
   }
 
-  private async launch({ model, run, lost }: Pass, unit: WorkItem): Promise<Result> {
+  private async launch(
+    { model, run, lost }: Pass,
+    unit: WorkItem,
+    tips?: DependencyTips,
+  ): Promise<Result> {
     const { launcher, launchQueue, shuttingDown } = this.options;
     const { root } = model.workbase;
     // The queue may still have the unit from before a pause.
     await launchQueue.advance();
     const target = relative(root, unit.directory);
     return launcher.launch(
-      { directory: root, target, agent: run.agent, permit: this.records.permitPath(run) },
+      { directory: root, target, agent: run.agent, permit: this.records.permitPath(run), tips },
       { signal: AbortSignal.any([lost, shuttingDown]), report() {} },
     );
   }

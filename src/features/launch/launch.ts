@@ -1,6 +1,7 @@
 import type { WorktreeOptions } from "../../platform/git/add-worktree";
 import type { Attachment } from "../../platform/opencode/data/backend";
 import type { Candidate } from "../../platform/opencode/data/session";
+import type { DependencyTips } from "./dependency-tips";
 
 /** Each of the `WorktreeOptions` implies `worktree`. */
 export interface Launch extends WorktreeOptions {
@@ -28,6 +29,8 @@ export interface Launch extends WorktreeOptions {
    * that has been started, and can be repeated after an interruption.
    */
   readonly permit?: string;
+  /** If the launch is queued, it does not start once one of these has moved. */
+  readonly tips?: DependencyTips;
 }
 
 export interface LaunchProgress {

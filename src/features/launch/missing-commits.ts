@@ -25,7 +25,7 @@ export interface MissingCommits {
 }
 
 /** The units in the same repository that `unit` builds on, also through units in other repositories. */
-function buildsOn(items: readonly WorkItem[], unit: WorkItem): WorkItem[] {
+export function buildsOn(items: readonly WorkItem[], unit: WorkItem): WorkItem[] {
   const isHere = ({ checkout }: WorkItem): boolean => checkout?.repo === unit.checkout?.repo;
   const found = new Set(dependenciesOf(items, unit));
   for (const other of found)
@@ -33,7 +33,7 @@ function buildsOn(items: readonly WorkItem[], unit: WorkItem): WorkItem[] {
   return [...found].filter((other) => isHere(other) && other.status === "done");
 }
 
-function repositoryOf(gitIn: GitIn, { workbase }: WorkbaseModel, { checkout }: WorkItem) {
+export function repositoryOf(gitIn: GitIn, { workbase }: WorkbaseModel, { checkout }: WorkItem) {
   if (!checkout) return undefined;
   const base = checkout.base.replace(/^(refs\/remotes\/)?origin\/|^refs\/heads\//, "");
   const git = gitIn(join(workbase.root, "repos", checkout.repo));

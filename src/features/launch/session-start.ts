@@ -68,7 +68,7 @@ async function deliver(
   item?: PreparedItem,
 ): Promise<Result> {
   const { backend, signal, mode, note, order } = run;
-  const { promptless, attachments, command, typed, directory, target, permit } = launch;
+  const { promptless, attachments, command, typed, directory, target, permit, tips } = launch;
   const sessionId = session.id;
   // Agency takes a second to set the unit's status, and another client can use the session meanwhile.
   const fresh = isContinued || item ? undefined : session;
@@ -98,7 +98,7 @@ async function deliver(
     const draft = { ...draftOf(launch), ...picksFor(recipient), text: unsent };
     const queuedItem =
       item && target !== undefined
-        ? { directory, target, since: Date.now(), prompt: item.plan.prompt, permit }
+        ? { directory, target, since: Date.now(), prompt: item.plan.prompt, permit, tips }
         : undefined;
     const ready = { sessionId, order, key, draft, command, typed, item: queuedItem, signal };
     return launchQueue.sendOrQueue(ready, send);

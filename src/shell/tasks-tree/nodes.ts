@@ -111,7 +111,9 @@ export function sessionItem(
     : Math.min(widthOfFact(main.text), factWidth.most);
   const news = briefsAfter(main, notes);
   const rest = [drifted && agent, ...news, round, branch && oneLine(branch, 32), ...figures, why];
-  const unsaid = rest.filter((it) => !main.text.endsWith(` ${it}`));
+  const isSaid = (it: unknown): boolean => main.text.endsWith(` ${String(it)}`);
+  const saysDuration = duration && isSaid(shortenDuration(duration));
+  const unsaid = rest.filter((it) => !isSaid(it) && !(saysDuration && it === duration));
   return {
     label: fitLabel(
       label,

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { EpicRuns } from "../../../src/features/epics";
 
 vi.mock("../../../src/features/launch", () => ({
+  readTips: async () => undefined,
   missingCommits: async (git, model, { dependsOn }) =>
     dependsOn.length > 0 ? { message: "Merge it.", isFetched: true } : undefined,
 }));
@@ -42,6 +43,7 @@ function setUp(outcome = () => "admitted") {
     launchQueue: {
       entries: {
         onChange: ignore,
+        get: ignore,
         find: (id) => queue.has(id) && { item: { permit: queue.get(id) } },
       },
       withdraw: async (id) => queue.delete(id),

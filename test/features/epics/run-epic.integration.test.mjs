@@ -180,15 +180,17 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   });
   await agency("task dependency add gift-cards payment-ui");
   await eventually(queued).toEqual([]);
-  expect(notices).toEqual([expect.stringMatching(/schema has left the queue.*What you added/)]);
+  expect(notices).toEqual([expect.stringMatching(/schema has left the queue.*“Mind the tax”/)]);
   await agency("task dependency remove gift-cards payment-ui");
   await eventually(queued).toHaveLength(2);
 
   await main.epicRuns.advance();
   await main.launchQueue.cancel(main.launchQueue.entries.read()[1].sessionId);
   await eventually(() => holdOf("gift-cards/ui")?.kind).toBe("cancelled");
+  main.drafts.add(main.launchQueue.entries.read()[0].sessionId, { text: "And the fees" });
   await main.epicRuns.pause(model, epic());
   expect([runIn(main).state, queued()]).toEqual(["paused", []]);
+  expect(notices.slice(1)).toEqual([expect.stringContaining("“And the fees”")]);
   busy.release();
   await eventually(() => s.truth.running()).toEqual([]);
   await Promise.all([main.launchQueue.advance(), main.epicRuns.advance()]);
@@ -198,6 +200,28 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   await eventually(() => Promise.all(phases.map(promptsOf))).toEqual([[1], [1]]);
   const [{ agent, metadata }] = await s.truth.roots(folderOf("gift-cards/ui"));
   expect([agent, metadata.agency.identity.AGENCY_PHASE_ID]).toEqual(["orchestrator", "ui"]);
+});
+
+test("a dependency that gets a commit while a unit is queued holds that unit at its turn", async () => {
+  const turn = held();
+  s.script("Take the slot", turn);
+  await eventually(() => s.truth.running()).toEqual([]);
+  await main.reaches(
+    await main.start("Take the slot", { directory: s.box.folder("slot") }),
+    "running",
+  );
+  await agency("task create next --epic checkout --repo shop");
+  await agency("task dependency add next fix-copy");
+  const tips = () => main.launchQueue.entries.read()[0]?.item.tips.commits;
+  await eventually(tips).toHaveProperty(["task/fix-copy"]);
+  const checkout = base.checkout("fix-copy");
+  writeFiles(checkout, { "late.txt": "late\n" });
+  await git(checkout, "add", "late.txt");
+  await git(checkout, "commit", "--message", "Late");
+  turn.release();
+  await eventually(() => holdOf("next")?.kind).toBe("commits");
+  expect([queued(), await promptsOf("next")]).toEqual([[], [0]]);
+  await agency("task status next dropped");
 });
 
 test("a renamed epic goes on, holds a reopened unit, and never starts a stopped service", async () => {

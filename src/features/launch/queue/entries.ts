@@ -27,7 +27,7 @@ const rowSchema = z.object({
   command: text,
   /** The user typed the draft, so it can name a skill or a sub-agent. */
   typed: z.optional(z.boolean()),
-  /** An Agency item, when it was queued, the part of the draft that Agency wrote, and its `Launch.permit`. */
+  /** An Agency item, when it was queued, the part of the draft that Agency wrote, and its launch's `permit` and `tips`. */
   item: z.optional(
     z.object({
       directory: z.string(),
@@ -35,6 +35,9 @@ const rowSchema = z.object({
       since: z.number(),
       prompt: z.string(),
       permit: text,
+      tips: z.optional(
+        z.object({ repository: z.string(), commits: z.record(z.string(), z.string()) }),
+      ),
     }),
   ),
   /** The prompt may have been submitted. */

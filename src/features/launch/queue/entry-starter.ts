@@ -1,4 +1,5 @@
 import type { Emitter } from "../../../base/emitter";
+import { oneLine } from "../../../base/format";
 import type { Backend } from "../../../platform/opencode/data/backend";
 import { ServiceError, unlessMissing } from "../../../platform/opencode/data/service-error";
 import type { Session } from "../../../platform/opencode/data/session";
@@ -41,7 +42,8 @@ export class EntryStarter {
       if (fingerprintOf(draft) === entry.approved) drafts.removeSent(sessionId, draft);
       return void this.entries.set(sessionId, undefined);
     }
-    if (isRevoked(entry.item?.permit)) return void this.edits.release(entry);
+    if (isRevoked(entry.item?.permit))
+      return void this.withdraw(entry, "A queued start was taken back with its epic's run.");
     if (hasRun) {
       this.edits.release(entry);
       const message = "The session has been started meanwhile, so its queued prompt was not sent.";
@@ -54,6 +56,16 @@ export class EntryStarter {
       return void this.entries.update(sessionId, { fault: gone ? describeGone(gone) : `${doubt}` });
     if (sending) this.entries.update(sessionId, { sending: undefined });
     return session;
+  }
+
+  /** Takes an Agency item out of the queue when nobody is watching. Its next start lacks what the user added. */
+  withdraw(entry: Entry, why: string): void {
+    const { text, attachments } = this.options.drafts.get(entry.sessionId);
+    const added = text.replace(entry.item?.prompt ?? "", "").trim() || attachments[0]?.name;
+    this.edits.release(entry);
+    if (!added || entry.sending) return;
+    const message = `${why} What you added to its prompt, “${oneLine(added, 60)}”, will not be sent by the epic. Start Agency Work on ${entry.item?.target} has it.`;
+    this.noticed.fire({ status: "blocked", message });
   }
 
   /** Resolves to nothing if there turned out to be nothing to send. */

@@ -162,11 +162,7 @@ export class LaunchQueue {
     return this.slots.locked(() => {
       const entry = this.entries.find(sessionId);
       if (!entry || entry.sending) return Promise.resolve(false);
-      const { text, attachments } = this.options.drafts.get(sessionId);
-      const hasAdditions = text !== entry.item?.prompt || attachments.length > 0;
-      this.edits.release(entry);
-      const message = `${why} What you added to its prompt is in its composer for new work, and is not sent by itself.`;
-      if (hasAdditions) this.noticed.fire({ status: "blocked", sessionId, message });
+      this.starter.withdraw(entry, why);
       return Promise.resolve(true);
     });
   }

@@ -11,12 +11,13 @@ import { newestRoot } from "../../../sessions/newest-root";
 import type { Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { abortIfRevoked } from "../automatic";
+import { movedBranch } from "../dependency-tips";
 import { withItemLock } from "../item-lock";
 import { fingerprintOf, type Entries, type Entry } from "./entries";
 
 export type SendOptions = Pick<
   SessionServices,
-  "store" | "admission" | "drafts" | "agency" | "servers"
+  "store" | "admission" | "drafts" | "agency" | "servers" | "git"
 >;
 
 export interface Start {
@@ -58,6 +59,8 @@ export async function sendEntry(options: SendOptions, start: Start): Promise<Res
       const other = newest && newest.id !== session.id && (await backend.session(newest.id));
       if ((await lock.alreadyStarted()) ?? (other && (other.busyAt ?? 0) > item.since))
         throw blocked(`${place.key} has been started in another session meanwhile.`);
+      const moved = await movedBranch(options.git, item.tips);
+      if (moved) throw blocked(`${moved} has got new commits since ${place.key} was queued.`);
       abortUnlessWanted(start);
       abortIfRevoked(item.permit);
       await markWorking(agency, workbase, plan);

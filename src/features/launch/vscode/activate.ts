@@ -30,7 +30,8 @@ export function activate(
     onChange: entries.onChange,
   });
   onNotice((result) => {
-    const { sessionId = "" } = result;
+    const { sessionId } = result;
+    if (!sessionId) return void report(result);
     if (entries.get(sessionId) && shell.panels.isActive(sessionId)) return;
     report(own.firstPrompts.named(result), {
       "Open Session": () => shell.panels.open({ sessionId }),

@@ -122,8 +122,8 @@ function standingOf(facts: UnitFacts): Standing {
     if (queued) return ["queued", `number ${row.queuePosition}`];
     if (concern === "limit" && !item.finished)
       return [
-        "at its limit",
-        row.limitRaised ? "now raised" : undefined,
+        row.limitRaised ? "stopped" : "at its limit",
+        row.limitRaised ? "limit raised, can go on" : undefined,
         noteOf("atLimit")?.actions?.[0],
       ];
   }

@@ -47,11 +47,10 @@ export async function addDependency(context: ShapeContext, selected: SelectedIte
   if (!name) return cancelled;
   const dependency = name;
   refuseIfUnsaved(parentDocuments(selected));
+  const isQueued = context.workbaseActions.queuedIn(model, item).length > 0;
   await withStatus(title, () => context.workbaseShaping.addDependency(model, item, dependency));
   const started = item.status === "working" && "Its work has started already, and is not stopped.";
-  const queued =
-    context.workbaseActions.queuedIn(model, item).length > 0 &&
-    "It is queued. If its turn comes before that is done, it does not start until you choose Try Again.";
+  const queued = isQueued && "It was queued, and cannot start unless that is done.";
   return done(`${item.key} depends on ${dependency}.`, started, queued);
 }
 
