@@ -65,9 +65,9 @@ export class UnitStarter {
     // A window that cannot start the unit leaves its mark to a window that can.
     if (next === "due" && !canStart) return undefined;
     const mayStart = next === "due" || next?.state === "starting";
-    const tips = mayStart ? await this.tipsOf(model, unit) : undefined;
-    if (next === "due" && run.waived?.[id] === needs.join())
-      next = { state: "starting", at: Date.now() };
+    const isWaived = run.waived?.[id] === needs.join();
+    const tips = mayStart && !isWaived ? await this.tipsOf(model, unit) : undefined;
+    if (next === "due" && isWaived) next = { state: "starting", at: Date.now() };
     if (next === "due") next = await this.checkCommits(model, unit, before);
     if (next) run.marks[id] = next;
     else delete run.marks[id];

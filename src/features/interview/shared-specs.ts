@@ -70,6 +70,16 @@ export class SharedSpecs implements Files {
     return (await this.higherPriorityStatus(path))?.text ?? this.files.read(path);
   }
 
+  /** For handing a spec on to other work. Another window's unsaved text may be newer than the file, or older. */
+  async readSettled(path: string): Promise<string | undefined> {
+    if ((await this.higherPriorityState(await this.canonical(path))) === "unsaved") {
+      throw blocked(
+        `${basename(path)} has unsaved changes in another window. Save or revert it there, and try again.`,
+      );
+    }
+    return this.files.read(path);
+  }
+
   async edit(path: string, change: (text: string) => string): Promise<void> {
     if ((await this.higherPriorityState(path)) === "unsaved") {
       throw blocked(

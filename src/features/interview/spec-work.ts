@@ -1,8 +1,9 @@
 import { parse, relative } from "node:path";
 import { Problem } from "../../base/problem";
 import { textAttachment } from "../../platform/opencode/data/attachment";
+import { worktreeChoice } from "../../sessions/drafts/draft";
 import { newWorkKey, type Drafts } from "../../sessions/drafts/drafts";
-import type { Files } from "./interview-data";
+import type { SharedSpecs } from "./shared-specs";
 import { Spec } from "./spec";
 
 interface Place {
@@ -10,18 +11,18 @@ interface Place {
   readonly target?: string;
 }
 
-/** Hands a spec to new work. `files` has it as the user sees it, whichever window has unsaved changes. */
+/** Hands a spec to new work. */
 export class SpecWork {
   /** By a spec's path, where this window has last put it into a draft. */
   private readonly places = new Map<string, Place>();
 
   constructor(
-    private readonly files: Files,
+    private readonly files: SharedSpecs,
     private readonly drafts: Drafts,
   ) {}
 
   async read(path: string): Promise<Spec> {
-    const text = await this.files.read(await this.files.canonical(path));
+    const text = await this.files.readSettled(path);
     if (text === undefined) throw new Problem(`${path} is gone, so no work was started from it.`);
     return new Spec(path, text);
   }
@@ -44,19 +45,26 @@ export class SpecWork {
   async update(path: string): Promise<void> {
     const place = this.places.get(path);
     if (!place) return;
+    const key = newWorkKey(place);
+    const name = relative(place.directory, path);
+    const isAttached = (): boolean =>
+      !this.drafts.isBeingSent(key) &&
+      this.drafts.get(key).attachments.some((it) => it.name === name);
+    if (!isAttached()) return;
     const spec = await this.read(path);
-    const { attachments } = this.drafts.get(newWorkKey(place));
-    if (attachments.some(({ name }) => name === relative(place.directory, path)))
-      this.attach(spec, path, place);
+    if (isAttached()) this.attach(spec, path, place);
   }
 
   private attach({ content }: Spec, path: string, place: Place): void {
     const key = newWorkKey(place);
     const attachment = textAttachment(relative(place.directory, path), content);
-    const older = this.drafts
-      .get(key)
-      .attachments.filter(({ name, uri }) => name === attachment.name && uri !== attachment.uri);
+    const draft = this.drafts.get(key);
+    const older = draft.attachments.filter(
+      ({ name, uri }) => name === attachment.name && uri !== attachment.uri,
+    );
+    // This also removes the choice of where the work starts, which is put back below.
     if (older.length > 0) this.drafts.removeSent(key, { text: "", attachments: older });
-    this.drafts.add(key, { attachments: [attachment] });
+    const choice = { ...worktreeChoice(draft), continue: draft.continue };
+    this.drafts.add(key, { attachments: [attachment], ...choice });
   }
 }

@@ -167,6 +167,10 @@ export class Drafts {
     this.unconfirmed.set(sessionId, undefined);
   }
 
+  isBeingSent(key: string): boolean {
+    return this.underWay.has(key);
+  }
+
   isUnconfirmed(sessionId: string): boolean {
     return !this.underWay.has(sessionId) && this.unconfirmed.get(sessionId) !== undefined;
   }

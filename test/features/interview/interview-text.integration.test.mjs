@@ -108,8 +108,8 @@ test("no window writes under another's unsaved changes, until that window has di
   await interview.reaches({ ...written, unsavedElsewhere: true });
   await dirty.interview.reaches({ ...written, unsavedElsewhere: false });
   expect(lastRequest().prompt).toContain("Online ONLY.");
-  const handedOn = await window.specWork.read(window.interviews.fileOf(interview.id));
-  expect(handedOn.content).toMatch(/ONLY\..*Fraud\./s);
+  const handedOn = window.specWork.read(window.interviews.fileOf(interview.id));
+  await expect(handedOn).rejects.toThrow(/unsaved changes in another window/);
   expect(dirty.editor.unsaved).toMatch(/ONLY\..*Fraud\..*Keep it small/s);
   const { message } = await window.revisions.toggleRound(interview.id, 2);
   expect([message, interview.read()]).toEqual([expect.stringMatching(/another window/), saved]);
@@ -302,9 +302,9 @@ test("work on a spec in a new worktree is named after the spec, and gets its cur
     writeFileSync(file, `## Goal\n\n${goal}\n`);
     await specWork.draft(file, { directory: folder });
   }
+  drafts.save(`new:${folder}`, { worktree: true });
   writeFileSync(file, "## Goal\n\nLate goal.\n");
   await specWork.update(file);
-  drafts.save(`new:${folder}`, { worktree: true });
   const { sessionId } = await launchDraft();
   await expect.poll(() => s.truth.replies(sessionId)).toHaveLength(1);
   const { prompt } = s.box.model.requests.findLast((it) => it.prompt.includes("Implement gift"));

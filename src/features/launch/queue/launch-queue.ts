@@ -121,7 +121,9 @@ export class LaunchQueue {
     await this.edits.approve(sessionId, {});
     return this.withSlots(async (backend, signal) => {
       const entry = this.entries.find(sessionId);
-      const result = entry && (await this.starter.start(backend, entry, signal));
+      // The user wants it now, whatever its dependencies have got since.
+      const item = entry?.item && { ...entry.item, tips: undefined };
+      const result = entry && (await this.starter.start(backend, { ...entry, item }, signal));
       if (result) return result;
       const { busyAt } = await backend.session(sessionId);
       if (!busyAt) throw notQueued();

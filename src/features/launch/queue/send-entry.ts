@@ -59,7 +59,7 @@ export async function sendEntry(options: SendOptions, start: Start): Promise<Res
       const other = newest && newest.id !== session.id && (await backend.session(newest.id));
       if ((await lock.alreadyStarted()) ?? (other && (other.busyAt ?? 0) > item.since))
         throw blocked(`${place.key} has been started in another session meanwhile.`);
-      const moved = await movedBranch(options.git, item.tips);
+      const moved = !plan.underWay && (await movedBranch(options.git, item.tips));
       if (moved) throw blocked(`${moved} has got new commits since ${place.key} was queued.`);
       abortUnlessWanted(start);
       abortIfRevoked(item.permit);

@@ -164,7 +164,8 @@ export class Slots {
       const isStarting = busyAt <= holder.busyAt && Date.now() < holder.until;
       const mayResume = busyAt > idleAt && performance.now() - this.connectedAt < resumesWithin;
       const mayBeReminded =
-        (holder.reminds ?? continueOnIdle) && Math.abs(Date.now() - idleAt) < remindedWithin;
+        (holder.reminds === true || continueOnIdle) &&
+        Math.abs(Date.now() - idleAt) < remindedWithin;
       if (!isStarting && !mayResume && !mayBeReminded) continue;
       holders[id] = holder;
       this.mayFreeSilently = true;

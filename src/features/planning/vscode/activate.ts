@@ -14,8 +14,7 @@ export function activate(
   shell: Shell,
   services: SessionServices & WorkbaseServices & Pick<InterviewServices, "sharedSpecs">,
 ) {
-  // Another window may have the spec's newest text, unsaved.
-  const files = { ...editorFiles, read: (path: string) => services.sharedSpecs.read(path) };
+  const files = { ...editorFiles, read: (path: string) => services.sharedSpecs.readSettled(path) };
   const all = {
     ...services,
     ...shell,
