@@ -10,6 +10,7 @@ import {
   type GoneWorktree,
 } from "../platform/git/gone-worktrees";
 import type { OpenCodeConnection } from "../platform/opencode/data/backend";
+import { reloadReturned } from "./reload-returned";
 
 export interface SessionPlace {
   readonly id: string;
@@ -41,7 +42,7 @@ export class GoneWorktrees {
   /** The lists that are being read. Twenty rows that are drawn together share one read. */
   private reads = new Map<string, Promise<GoneWorktree[]>>();
   private readonly guards: ((session: SessionPlace) => Promise<void>)[] = [];
-  private reloading: Promise<void> = Promise.resolve();
+  private readonly reloads = new Map<string, Promise<void>>();
   private readonly changed = new Emitter<[directory: string]>();
 
   readonly onChange = this.changed.event;
@@ -65,6 +66,11 @@ export class GoneWorktrees {
   find(directory: string): Promise<GoneWorktree | undefined> {
     this.reads = new Map();
     return this.look(directory);
+  }
+
+  /** For a holder of the worktrees' lock, which `find` waits for if the worktree has come back. */
+  peek(directory: string): Promise<GoneWorktree | undefined> {
+    return findGoneWorktree(directory, this.folders(), (it) => goneWorktreesOf(this.git(it)));
   }
 
   /** For when a worktree may have gone or come back. */
@@ -101,24 +107,18 @@ export class GoneWorktrees {
     });
     // The worktree may have come back while Git was asked.
     const current = gone && isCheckout(gone.folder) ? undefined : gone;
-    const before = this.byDirectory.get(directory)?.text;
+    const before = this.byDirectory.get(directory);
     const now = current && { gone: current, text: describeGone(current) };
     this.byDirectory.set(directory, now);
     if (before && !now)
-      this.reloading = this.reloading.then(() => this.reload(directory)).catch(this.onError);
-    await this.reloading;
-    if (before !== now?.text) this.changed.fire(directory);
+      this.reloads.set(directory, this.reload(before.gone, directory).catch(this.onError));
+    await this.reloads.get(directory);
+    if (before?.text !== now?.text) this.changed.fire(directory);
     return current;
   }
 
-  /** OpenCode remembers a folder that was missing as having no configuration and no repository. */
-  private async reload(directory: string): Promise<void> {
-    const backend = this.connection.requireBackend();
-    for (const id of await backend.running(directory))
-      if ((await backend.session(id)).directory === directory) return;
-    const isLoaded = (await backend.loadedDirectories()).includes(directory);
-    if (isLoaded && (await backend.shells(directory)).length > 0) return;
-    await backend.unloadDirectory(directory);
+  private async reload(returned: GoneWorktree, directory: string): Promise<void> {
+    await reloadReturned(this.connection.requireBackend(), returned, directory);
   }
 }
 

@@ -18,7 +18,7 @@ import {
   type RemovalPlan,
 } from "../../platform/git/remove-worktree";
 import { restoreWorktree, resumeRestore } from "../../platform/git/restore-worktree";
-import { withWorktreesLock } from "../../platform/git/add-worktree";
+import { withWorktreesLock } from "../../platform/git/worktrees-lock";
 import { worktreeAt, type Worktree } from "../../platform/git/worktrees";
 import { describeGone, needsRestoring, type SessionPlace } from "../../sessions/gone-worktrees";
 import type { Interruption } from "../../sessions/interruption";
@@ -203,7 +203,7 @@ export class Removals {
     const seen = await goneWorktrees.find(folder);
     if (!seen) return undefined;
     return withWorktreesLock(seen.repository, async () => {
-      const gone = await goneWorktrees.find(folder);
+      const gone = await goneWorktrees.peek(folder);
       if (!gone) return undefined;
       const facts = { folder, action: "Restore", ref: gone.record?.ref, kept: gone.kept } as const;
       return this.journal.record(facts, () => restoreWorktree(gone, this.options.decodeFile));

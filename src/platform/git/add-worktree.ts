@@ -2,17 +2,17 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { DecodeFile } from "../../base/files/decode-file";
-import { withLock } from "../../base/files/lock";
 import { oneLine } from "../../base/format";
 import { messageOf, Problem } from "../../base/problem";
 import { furnishWorktree } from "./furnish";
 import type { Git } from "./git";
-import { commonFolderOf, gitFolderOf, isLinkedWorktree } from "./git-folders";
+import { gitFolderOf, isLinkedWorktree } from "./git-folders";
 import { forgetCopies } from "./hidden-copies";
 import { listPaths } from "./list-paths";
 import { branchOf, commitOf, resolveBase, whyNotBranch } from "./starting-point";
 import { carrierCommit, workingTree } from "./working-files";
 import { repositoryRoot, worktreesFolderOf, writeBase, type Worktree } from "./worktrees";
+import { withWorktreesLock } from "./worktrees-lock";
 
 export interface WorktreeOptions {
   /** A branch, a remote branch or a commit. By default, what the checkout is on. */
@@ -119,11 +119,6 @@ async function copyChanges(worktree: Git, changes: string, base: string): Promis
     );
   });
   await worktree.run("copy your uncommitted changes", "reset", "--quiet");
-}
-
-/** Locks out other windows, so that two launches do not pick the same name. */
-export async function withWorktreesLock<T>(git: Git, job: () => Promise<T>): Promise<T> {
-  return withLock(join(await commonFolderOf(git), "agency-worktrees.lock"), job);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { writeFiles } from "../../../scripts/sandbox/home.mjs";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { goneNotes } from "../../../src/features/worktrees/gone-notes";
@@ -255,7 +255,14 @@ test.each(["2", "1"])(
       .agents(directory)
       .catch(() => []);
 
+    const windows = major === "2" ? [later, w] : [later];
+    const reloads = windows.map((it) =>
+      vi.spyOn(it.connection.requireBackend(), "unloadDirectory"),
+    );
     await later.removals.restore(directory);
+    // A second reload, by a window that notices late, would cut off the next prompt's tools.
+    for (const it of windows) await it.goneWorktrees.find(directory);
+    expect(reloads.flatMap((it) => it.mock.calls)).toEqual([[directory]]);
     await expect.poll(() => notes.of(id)).toEqual([]);
     expect(await send()).toMatchObject({ status: "admitted" });
     await expect.poll(() => existsSync(join(directory, "d.txt"))).toBe(true);

@@ -111,6 +111,7 @@ export function whyUnsupported(health: Health, feature: keyof Unsupported): stri
 /** One OpenCode service. Calls have a deadline, and fail with a `ServiceError`. */
 export interface Backend
   extends RequestCalls, SentPromptCalls, ShellCalls, McpCalls, PluginCalls, ProviderCalls {
+  readonly url: string;
   readonly version: string;
   readonly unsupported: Unsupported;
 

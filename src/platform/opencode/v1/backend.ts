@@ -146,6 +146,7 @@ export function createV1Backend(address: Address, options: V1Options): Backend {
   }
 
   return {
+    url: address.url,
     version: address.version,
     unsupported: { ...unsupportedBy(address.version), ...options.unsupported },
     ...sentPromptCalls(api, reader),

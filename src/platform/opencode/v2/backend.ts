@@ -79,6 +79,7 @@ export function createV2Backend(
   });
 
   return {
+    url,
     version,
     unsupported,
     ...requestCalls(client),
