@@ -47,6 +47,8 @@ test("the docked chat follows the selection in one page, shares its draft with a
   // The editor gives the keyboard to the tab, where the user has done nothing.
   await prompt(docked).click();
   await page.keyboard.press("F1");
+  // A page passes its keys on a moment later. Until then, Escape would go to the page.
+  await expect(editor.quickInput).toBeFocused();
   await editor.quickInput.press("Escape");
   await expect.poll(() => tab.locator("body").evaluate(() => document.hasFocus())).toBe(true);
   await page.keyboard.press("F1");
