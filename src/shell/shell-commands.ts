@@ -6,7 +6,7 @@ import { inViewTitle } from "./commands/menus";
 import type { Documents } from "./editor/documents";
 import { chatCommands } from "./panels/chat-commands";
 import type { Panels } from "./panels/panels";
-import { currentSession } from "./status-bar";
+import { currentSession } from "./current-session";
 import { showMenu } from "./status-menu";
 import type { TasksTree } from "./tasks-tree/tasks-tree";
 

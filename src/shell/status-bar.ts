@@ -7,6 +7,7 @@ import { distinctTitle } from "../sessions/candidates";
 import { hasDrifted } from "../sessions/drift";
 import type { SessionServices } from "../sessions/services";
 import type { SessionSummary } from "../sessions/session-summary";
+import { currentSession } from "./current-session";
 import { noIcons } from "./dialogs/escape-markup";
 import type { Panels } from "./panels/panels";
 
@@ -17,18 +18,6 @@ interface Appearance {
   readonly text: string;
   readonly tooltip: string;
   readonly warn: boolean;
-}
-
-/** The session that the user is in, else the newest. Never another project's. */
-export function currentSession(
-  { store, summaries }: Services,
-  panels: Panels,
-): SessionSummary | undefined {
-  const focused = panels.focused?.sessionId;
-  if (focused !== undefined && store.isOtherProject(focused)) return undefined;
-  const newest = (): SessionSummary | undefined =>
-    summaries.list().sort((a, b) => b.active - a.active)[0];
-  return (focused === undefined ? undefined : summaries.get(focused)) ?? newest();
 }
 
 function appearance(

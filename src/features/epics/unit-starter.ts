@@ -60,11 +60,11 @@ export class UnitStarter {
     }
     const unit = model.items.find((item) => item.id === id);
     if (!unit) return undefined;
-    const needs = needsOf(model.items, unit);
     const canStart = this.isConnected && this.records.isRunning(run);
     // A window that cannot start the unit leaves its mark to a window that can.
     if (next === "due" && !canStart) return undefined;
     const mayStart = next === "due" || next?.state === "starting";
+    const needs = mayStart ? needsOf(model.items, unit) : [];
     const isWaived = run.waived?.[id] === needs.join();
     const tips = mayStart && !isWaived ? await this.tipsOf(model, unit) : undefined;
     if (next === "due" && isWaived) next = { state: "starting", at: Date.now() };

@@ -1,3 +1,4 @@
+import { isLive } from "../../sessions/cards/card";
 import type { SessionServices } from "../../sessions/services";
 import type { Files } from "./interview-data";
 import type { Interviews } from "./interviews";
@@ -51,11 +52,13 @@ export function addRoundFacts(options: Options): void {
     return view.phase === "open" ? view.questions.length : 0;
   }
 
-  summaries.addFacts(({ id, round, state }) => {
-    // Neither must hide how a later run has ended.
-    const end = round !== undefined && state === "done" && endOf(id);
+  summaries.addFacts(({ id, round, state, unread }) => {
+    const end = round !== undefined && !isLive(state) && endOf(id);
     if (!end) return undefined;
-    return typeof end === "number" ? { openQuestions: end } : { state: "failed", reason: end };
+    // Neither must hide how a later run has ended, but the questions count again once that was seen.
+    if (typeof end === "number")
+      return state === "done" || !unread ? { openQuestions: end } : undefined;
+    return state === "done" ? { state: "failed", reason: end } : undefined;
   });
   interviews.onChange((sessionId) => {
     if (told.get(sessionId) === endOf(sessionId)) return;

@@ -1,7 +1,6 @@
 import { parse, relative } from "node:path";
 import { Problem } from "../../base/problem";
 import { textAttachment } from "../../platform/opencode/data/attachment";
-import { worktreeChoice } from "../../sessions/drafts/draft";
 import { newWorkKey, type Drafts } from "../../sessions/drafts/drafts";
 import type { SharedSpecs } from "./shared-specs";
 import { Spec } from "./spec";
@@ -56,15 +55,11 @@ export class SpecWork {
   }
 
   private attach({ content }: Spec, path: string, place: Place): void {
-    const key = newWorkKey(place);
     const attachment = textAttachment(relative(place.directory, path), content);
-    const draft = this.drafts.get(key);
-    const older = draft.attachments.filter(
-      ({ name, uri }) => name === attachment.name && uri !== attachment.uri,
+    this.drafts.add(
+      newWorkKey(place),
+      { attachments: [attachment] },
+      { replaces: attachment.name },
     );
-    // This also removes the choice of where the work starts, which is put back below.
-    if (older.length > 0) this.drafts.removeSent(key, { text: "", attachments: older });
-    const choice = { ...worktreeChoice(draft), continue: draft.continue };
-    this.drafts.add(key, { attachments: [attachment], ...choice });
   }
 }

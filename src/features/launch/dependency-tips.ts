@@ -1,11 +1,9 @@
 // A dependency that is done can still get commits, as from an agent that has not ended its turn.
 import type { WorkItem } from "../../platform/agency/graph";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { commitOf } from "../../platform/git/starting-point";
 import type { WorkbaseModel } from "../workbase";
 import { buildsOn, repositoryOf } from "./missing-commits";
-
-type GitIn = (folder: string) => Git;
 
 /** Where the branches of a unit's dependencies stood when their commits were looked for. */
 export interface DependencyTips {

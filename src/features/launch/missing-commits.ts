@@ -5,13 +5,11 @@ import { blocked } from "../../base/problem";
 import type { WorkItem } from "../../platform/agency/graph";
 import { checkoutOn, moveBranch } from "../../platform/git/branches";
 import { fetchBranch } from "../../platform/git/fetch-branch";
-import type { Git } from "../../platform/git/git";
+import type { Git, GitIn } from "../../platform/git/git";
 import { hasWork } from "../../platform/git/has-work";
 import { isAncestor } from "../../platform/git/merge-trees";
 import { commitOf } from "../../platform/git/starting-point";
 import { dependenciesOf, type WorkbaseModel } from "../workbase";
-
-type GitIn = (folder: string) => Git;
 
 export interface MissingCommits {
   /** What is missing, and how to bring it in. */

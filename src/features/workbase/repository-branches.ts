@@ -1,9 +1,7 @@
 import { join } from "node:path";
-import type { Git } from "../../platform/git/git";
+import type { Git, GitIn } from "../../platform/git/git";
 import { branchOf, listBranches } from "../../platform/git/starting-point";
 import type { WorkbaseModel } from "./workbase-model";
-
-type GitIn = (folder: string) => Git;
 
 /** The ceiling keeps Git from answering for the workbase itself, if the repository's folder is empty. */
 function repositoryOf(gitIn: GitIn, { workbase }: WorkbaseModel, repo: string): Git {

@@ -4,6 +4,8 @@ import { Problem } from "../../base/problem";
 import type { Environment } from "../process/environment";
 import { run, type Output, type RunOptions } from "../process/run";
 
+export type GitIn = (folder: string) => Git;
+
 /** Checking out a large repository can take minutes. */
 const timeout = 300_000;
 const remembered = { answers: 500, characters: 4000 };

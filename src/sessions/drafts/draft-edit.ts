@@ -15,6 +15,8 @@ export type DraftEdit =
       readonly draft: Partial<Draft>;
       readonly amends?: string;
       readonly atStart?: boolean;
+      /** The name of an attachment that gives way to the new ones. */
+      readonly replaces?: string;
     }
   /** Takes out what was sent, and leaves what was typed since. */
   | { readonly kind: "sent"; readonly draft: Draft }
@@ -39,7 +41,7 @@ export function editDraft(draft: Draft, edit: DraftEdit): Draft {
         before === text
           ? text
           : joinPresent(edit.atStart ? [text, before] : [before, text], "\n\n"),
-      attachments: [...others, ...attachments],
+      attachments: [...others.filter(({ name }) => name !== edit.replaces), ...attachments],
       agent: agent ?? draft.agent,
       model: model ?? draft.model,
       variant: variant ?? draft.variant,

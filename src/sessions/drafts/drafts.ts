@@ -88,8 +88,12 @@ export class Drafts {
     this.written.fire(key);
   }
 
-  add(key: string, draft: Partial<Draft>, { atStart }: { atStart?: boolean } = {}): void {
-    this.edit(key, { kind: "add", draft, atStart });
+  add(
+    key: string,
+    draft: Partial<Draft>,
+    how: { atStart?: boolean; replaces?: string } = {},
+  ): void {
+    this.edit(key, { kind: "add", draft, ...how });
   }
 
   /** Takes what was sent out of the draft. */

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { namesOf } from "../../../src/features/compare/names";
 import { answerOf } from "../../../src/features/compare/outcome";
+import { currentSession } from "../../../src/shell/current-session";
 import { processesOf } from "../../support/server.mjs";
 import { held } from "../../support/service.mjs";
 import { openWindow, ownSandbox, sharedService } from "../../support/window.mjs";
@@ -140,6 +141,7 @@ test("each candidate gets one prompt at the same commit, and keeping one discard
   expect([first, third].map((id) => existsSync(w.folderOf(id)))).toEqual([false, false]);
   expect(await s.truth.running()).toEqual([]);
   expect(ids.map((id) => later.summaries.get(id).state)).toEqual(["done", "done", "stopped"]);
+  await expect.poll(() => currentSession(later, {})).toBeUndefined();
   await expect(w.keep(first)).rejects.toThrow(/Candidate 1 has no worktree any more/);
   expect(await w.keep(second)).toMatchObject({ status: "done" });
 });

@@ -465,6 +465,8 @@ test("a round's questions count as waiting, also after a reload, until they are 
   await window.reaches(interview.id, "failed");
   await window.interviews.refresh(interview.id);
   expect(countWork(window.summaries.list())).toMatchObject({ failed: 1, waiting: 0 });
+  await window.sessionActions.markViewed(interview.id);
+  await expect.poll(shown).toEqual(Array(2).fill({ questions: 2, waiting: 1 }));
 
   await interview.submit({ kind: "nudge", action: "finish" });
   await interview.reaches({ phase: "finished" });

@@ -124,32 +124,39 @@ describe("a cost limit", () => {
     expect(w.drafts.get(sessionId).text).toBe("And then this");
   });
 
-  test("stops a background sub-agent and a command after their root's turn, and goes on", async () => {
-    const step = held(spend(2));
-    script("Spend alone", step, never);
-    script(
-      "Leave it running",
-      {
-        tools: [
-          call.subagent("general", "Spend", "Spend alone", { background: true }),
-          call.background("sleep 600"),
-        ],
-      },
-      { text: "It runs." },
-    );
-    script("You were stopped at a cost limit", { text: "Finished." });
-    const w = await open({ settings: { costLimit: 2 } });
-    const id = await w.start("Leave it running");
-    await expect.poll(() => w.store.get(id).session.idleAt).toBeDefined();
-    await expect.poll(() => w.summaries.get(id).shells).toHaveLength(1);
-    step.release();
-    await isStoppedAt(w, id, 2);
-    expect(w.costLimits.canGoOn(w.summaries.get(id))).toBe(true);
-    await w.costLimits.set(id, 9);
-    await expect.poll(() => notesOf(w, id)).toMatchObject([{ brief: "limit raised, can go on" }]);
-    expect(await w.costLimits.goOn(id)).toMatchObject({ status: "admitted" });
-    await w.reaches(id, "done");
-  });
+  test.each(["Go On", "the user"])(
+    "stops a background sub-agent and a command after their root's turn, and goes on once %s has raised the limit",
+    async (raiser) => {
+      const step = held(spend(2));
+      script("Spend alone", step, never);
+      script(
+        "Leave it running",
+        {
+          tools: [
+            call.subagent("general", "Spend", "Spend alone", { background: true }),
+            call.background("sleep 600"),
+          ],
+        },
+        { text: "It runs." },
+      );
+      script("You were stopped at a cost limit", { text: "Finished." });
+      const w = await open({ settings: { costLimit: 2 } });
+      const id = await w.start("Leave it running");
+      await expect.poll(() => w.store.get(id).session.idleAt).toBeDefined();
+      await expect.poll(() => w.summaries.get(id).shells).toHaveLength(1);
+      step.release();
+      await isStoppedAt(w, id, 2);
+      expect(w.costLimits.canGoOn(w.summaries.get(id))).toBe(true);
+      if (raiser === "the user") {
+        await w.costLimits.set(id, 9);
+        await expect
+          .poll(() => notesOf(w, id))
+          .toMatchObject([{ brief: "limit raised, can go on" }]);
+      }
+      expect(await w.costLimits.goOn(id)).toMatchObject({ status: "admitted" });
+      await w.reaches(id, "done");
+    },
+  );
 
   test("that a turn passes by itself says that the message behind it was not sent", async () => {
     const reply = held({ text: "Here.", tokens: 30_000 });
