@@ -1,5 +1,6 @@
 import type { AssistantMessage, Message } from "../platform/opencode/data/message";
 import { isFromPlugin } from "../platform/opencode/data/plugin-message";
+import { isUnreached } from "../platform/opencode/data/unreached";
 
 /**
  * A prompt to a session at rest, and all that follows it until the next such prompt. That includes
@@ -29,7 +30,7 @@ export function turnsOf(
   const ledByPlugin = isFromPlugin(
     messages.find(({ kind }) => kind === "user" || kind === "notice"),
   );
-  for (const message of messages) {
+  for (const [index, message] of messages.entries()) {
     if (message.kind === "idle") atRest = true;
     if (message.kind === "assistant") steps.push(message);
     if (message.kind !== "user" && message.kind !== "notice") continue;
@@ -41,7 +42,8 @@ export function turnsOf(
     const opens = plugin
       ? (isFirst && plugin.purpose !== "note") || (ledByPlugin && plugin.purpose === "prompt")
       : typed || message.goal !== undefined || (isFirst && message.topic === "synthetic");
-    if (!(opens && atRest) && id !== undoneFrom) {
+    const beginsTurn = opens && atRest && !isUnreached(messages, index);
+    if (!beginsTurn && id !== undoneFrom) {
       if (isInput) inputs.push(id);
       continue;
     }

@@ -3,6 +3,7 @@
 import { noEscapes } from "../../base/format";
 import type { AssistantMessage, Message, Part } from "../../platform/opencode/data/message";
 import { sizeLimits } from "../../platform/opencode/data/sizes";
+import { isUnreached } from "../../platform/opencode/data/unreached";
 import type { TaskCard } from "../../sessions/cards/card";
 import { delegationOf } from "../../sessions/cards/delegation";
 import { linkId } from "../../sessions/cards/links";
@@ -95,20 +96,9 @@ function messageRows(
   }
 }
 
-/** OpenCode 1 stores a steer at once. If the run ends first, that end is recorded after the steer too. */
-function wasNotReached(messages: readonly Message[], index: number): boolean {
-  const [end, steer, again] = [messages[index - 2], messages[index - 1], messages[index]];
-  return (
-    again?.kind === "idle" &&
-    steer?.kind === "user" &&
-    end?.kind === "idle" &&
-    steer.created < end.created
-  );
-}
-
 function notReached({ id }: Message): Row {
   const title = "The turn ended before the agent got this message. It gets it with your next one.";
-  return { id, kind: "notice", topic: "other", title };
+  return { id: `${id}/unreached`, kind: "notice", topic: "other", title };
 }
 
 const nowhere: Place = { directory: "" };
@@ -133,10 +123,10 @@ export function rowsBetween(
     const index = from + at;
     const previous = messages[index - 1];
     const endsRun = messages[index + 1]?.kind === "idle";
-    const make = (): Row[] => messageRows(message, previous, endsRun, place);
-    const own = wasNotReached(messages, index)
-      ? [notReached(message)]
-      : cached(message, [previous, endsRun, place], make);
+    const unreached = isUnreached(messages, index);
+    const make = (): Row[] =>
+      messageRows(message, previous, endsRun, place).concat(unreached ? notReached(message) : []);
+    const own = cached(message, [previous, endsRun, place, unreached], make);
     const earlier = unlinked.findLastIndex(({ created }) => created < message.created) + 1;
     return unlinked
       .splice(0, earlier)

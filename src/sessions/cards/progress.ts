@@ -10,6 +10,7 @@ import {
   type Notice,
 } from "../../platform/opencode/data/message";
 import type { Session } from "../../platform/opencode/data/session";
+import { isUnreached } from "../../platform/opencode/data/unreached";
 import { backgroundShellsOf } from "../background-shells";
 import type { SessionRecord } from "../store/record";
 import { labelOf } from "../tools/present-call";
@@ -38,7 +39,9 @@ export function liveProgress({ outline, forUser, session }: SessionRecord): Prog
 
 /** How the last run in these messages ended, if the messages record an end. */
 export function recordedEnd(messages: readonly Message[]): Progress | undefined {
-  const last = messages.findLast(({ kind }) => kind !== "agent" && kind !== "notice");
+  const last = messages.findLast(
+    ({ kind }, index) => kind !== "agent" && kind !== "notice" && !isUnreached(messages, index),
+  );
   if (last?.kind === "idle") {
     const reason = last.outcome === "failed" ? last.error?.message : undefined;
     const needsKey = last.error?.cause === "key";
@@ -64,8 +67,8 @@ const cutOffReasons: Record<string, string> = {
 export function shortfallOf(
   step: AssistantMessage,
 ): Pick<Progress, "state" | "reason"> | undefined {
-  if (step.completed === undefined || step.error) return undefined;
-  const reason = cutOffReasons[step.finish ?? ""];
+  if (step.completed === undefined || !step.finish || step.error) return undefined;
+  const reason = cutOffReasons[step.finish];
   if (reason) return { state: "cut off", reason };
   if (hasSpoken(step) || toolsOf(step).length > 0) return undefined;
   return { state: "empty", reason: "The model ended its turn with an empty reply." };

@@ -3,6 +3,7 @@ import { collector, sharedStart } from "../../../base/shared-start";
 import { isSame } from "../../../base/storage/merge-row";
 import { toolsOf, type Message } from "../../../platform/opencode/data/message";
 import { describeModel } from "../../../platform/opencode/data/backend";
+import { isUnreached } from "../../../platform/opencode/data/unreached";
 import type { TaskCard } from "../../../sessions/cards/card";
 import { recordedEnd, shortfallOf } from "../../../sessions/cards/progress";
 import { backgroundShellOf, editedBy, mayHaveChangedFiles } from "../../../sessions/tool-effects";
@@ -43,7 +44,7 @@ function footerOf(
 }
 
 /**
- * The footer of each turn that has ended, by the id of the message that ends it. A turn that is woken
+ * The footer of each turn that has ended, by the id of its last message. A turn that is woken
  * by a background task has several runs, and only the last gets the footer.
  */
 export function footersOf(
@@ -54,10 +55,12 @@ export function footersOf(
   const turns = new Map(turnsOf(outline).applied.map((turn) => [turn.prompt.id, turn]));
   const ends = new Map<Turn, Message>();
   const resumedAt = new Map<Turn, number>();
+  const lastSteers = new Map<Message | undefined, string>();
   let turn: Turn | undefined;
   let previous: Message | undefined;
-  for (const message of outline) {
+  for (const [index, message] of outline.entries()) {
     turn = turns.get(message.id) ?? turn;
+    if (turn && isUnreached(outline, index)) lastSteers.set(ends.get(turn), message.id);
     // A dismissed question or a killed server ends a run with no idle message. The next prompt then joins
     // that turn for review and undo, but has a model, a time and a cost of its own.
     const brokeOff =
@@ -74,7 +77,7 @@ export function footersOf(
   }
   return new Map(
     [...ends].map(([it, end]) => [
-      end.id,
+      lastSteers.get(end) ?? end.id,
       footerOf(it, resumedAt.get(it) ?? it.prompt.created, end, cards, directory),
     ]),
   );

@@ -112,7 +112,10 @@ export function PermissionPrompt(props: Props): VNode {
         <p class="hint effects">
           {saves.length > 0 && <span>“Always” saves a rule {savedRule(permission)}</span>}
           {siblings > 0 && (
-            <span>Reject also rejects this agent's {plural(siblings, "other permission")}</span>
+            <span>
+              Reject also rejects this agent's {plural(siblings, "other permission")}
+              {permission.siblingsEndTurn && ", and ends its turn"}
+            </span>
           )}
         </p>
       )}

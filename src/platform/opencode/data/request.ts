@@ -70,6 +70,8 @@ export interface Permission {
   readonly saves: readonly string[];
   /** OpenCode 1 forgets such a rule when its server stops. */
   readonly savesUntilRestart?: boolean;
+  /** OpenCode 1 rejects the agent's other permissions without the reason, and that ends the turn. */
+  readonly siblingsEndTurn?: boolean;
   readonly edits: readonly Edit[];
   /** The tool call that asks. */
   readonly callId?: string;
@@ -140,7 +142,7 @@ export function listArguments(input: Readonly<Record<string, unknown>>): string[
 /** The rule that "always" saves, and for how long. */
 export function savedRule({ action, saves, savesUntilRestart }: Permission): string {
   const rule = saves.includes("*") ? `every ${action}` : `${action} for ${saves.join(", ")}`;
-  return `${savesUntilRestart ? "until OpenCode restarts" : "for this project"}: ${rule}`;
+  return `${savesUntilRestart ? "for this folder, until OpenCode restarts" : "for this project"}: ${rule}`;
 }
 
 /** The fields whose conditions hold, and the answer made of those fields alone. */

@@ -5,13 +5,14 @@ import { noSession } from "../data/request";
 import type { Session } from "../data/session";
 import type { SessionEvent } from "../data/session-event";
 import type { IgnoredEvent } from "./ignored-events";
-import { runEndAfter, runEndOf, signatureOf, type RunEnd } from "./messages";
+import { runEndAfter, runEndOf, signatureOf, stoppedInRetry, type RunEnd } from "./messages";
 import { toPermission, toQuestion } from "./requests";
 import { snapshotIn, toFailure, toPart, toStep } from "./steps";
 import { announcesUserShell, toUserShell } from "./user-shell";
 
 /** The facts about a session's run that only events report. */
 export interface Run {
+  isBusy?: boolean;
   stepId?: string;
   retry?: Retry;
   /** A failure before the first step, such as an unknown model, is in no message. */
@@ -172,6 +173,7 @@ function statusEvents(
   const run = context.run(sessionId);
   const { stepId: messageId, retry: earlier } = run;
   run.retry = toRetry(status);
+  run.isBusy = status.type !== "idle";
   if (status.type === "idle") {
     run.reasoning.clear();
     if (run.shell) run.shell.isRunning = false;
@@ -214,5 +216,6 @@ function messageEvents(info: V1.Message, context: EventContext): SessionEvent[] 
   run.openStepId = info.time.completed === undefined ? info.id : undefined;
   if (!run.openStepId) run.earlyEnd = undefined;
   const end = runEndOf({ info, parts: [] });
-  return [{ type: "message", sessionId, message: toStep(info, []), end }];
+  const step = { type: "message", sessionId, message: toStep(info, []), end } as const;
+  return !run.isBusy && stoppedInRetry(info) ? [step, { type: "stale", sessionId }] : [step];
 }

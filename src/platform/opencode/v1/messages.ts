@@ -51,12 +51,25 @@ export function runEndOf({ info, parts }: StoredMessage): RunEnd | undefined {
   const refused = parts.some(
     (part) =>
       part.type === "tool" &&
+      // A sub-agent's call quotes the rejection that ended the sub-agent, and its parent goes on.
+      part.tool !== "task" &&
       part.state.status === "error" &&
       rejectedByUser.test(part.state.error),
   );
   if (refused) return runEndAfter(info.id, completed, "interrupted");
   const goesOn = !info.finish || ["tool-calls", "unknown"].includes(info.finish);
   return goesOn ? undefined : runEndAfter(info.id, completed, "succeeded");
+}
+
+/**
+ * The end of a step that was stopped while it waited for a retry, which 1.19 stores with no finish and no
+ * error. A step that overflowed the context looks the same, but a compaction follows it.
+ */
+export function stoppedInRetry(info: V1.Message, next?: StoredMessage): RunEnd | undefined {
+  if (info.role !== "assistant" || info.time.completed === undefined) return undefined;
+  if (info.finish || info.error || next?.parts.some(({ type }) => type === "compaction"))
+    return undefined;
+  return runEndAfter(info.id, info.time.completed, "interrupted");
 }
 
 function tagOf(part: V1.Part) {
@@ -130,9 +143,16 @@ function toMessage({ info, parts }: StoredMessage): Message {
   };
 }
 
-export function toMessages(stored: readonly StoredMessage[]): Message[] {
+/** `mayGoOn`: messages may follow the last of these, because it is running or they are on the next page. */
+export function toMessages(stored: readonly StoredMessage[], mayGoOn = true): Message[] {
+  const lastStep = stored.findLastIndex(({ info }) => info.role === "assistant");
   return stored.flatMap((entry, index) => {
-    const end = stored[index + 1]?.info.role === "assistant" ? undefined : runEndOf(entry);
+    const next = stored[index + 1];
+    const isSettled = index < lastStep || !mayGoOn;
+    const end =
+      next?.info.role === "assistant"
+        ? undefined
+        : (runEndOf(entry) ?? (isSettled ? stoppedInRetry(entry.info, next) : undefined));
     const { id, time, role } = entry.info;
     const title = `OpenCode message of type ${role}`;
     const message = translateOrFallBack(

@@ -6,6 +6,7 @@ import type { Request } from "../data/request";
 import { unlessMissing } from "../data/service-error";
 import type { Session } from "../data/session";
 import type { SessionEvent } from "../data/session-event";
+import { isUnreached } from "../data/unreached";
 import type { Api } from "./api";
 import { toRetry, type EventContext, type Run } from "./events";
 import { isNote, pluginNoticeOf, runEndAfter, toMessages } from "./messages";
@@ -293,21 +294,24 @@ export class Reader implements EventContext {
 
   /** Translates the newest messages, and adds the failure or retry that only events have reported. */
   private withRunState(sessionId: string, stored: readonly StoredMessage[]): Message[] {
-    const messages = toMessages(stored);
+    const { failure, retry, earlyEnd, shell, isBusy = false } = this.runs.get(sessionId) ?? {};
+    const messages = toMessages(stored, isBusy);
+    const open = messages.findLastIndex(({ kind }) => kind === "assistant");
+    const isEndedEarly = earlyEnd?.id === `${messages[open]?.id}/end`;
+    if (earlyEnd && isEndedEarly && messages[open + 1]?.id !== earlyEnd.id)
+      messages.splice(open + 1, 0, earlyEnd);
     const entry = stored.findLast((it) => !isNote(it));
     const index = messages.findLastIndex(({ id }) => id === entry?.info.id);
     const last = messages[index];
-    const { failure, retry, earlyEnd, shell } = this.runs.get(sessionId) ?? {};
     // The event of the command's end may have been missed.
     if (shell && messages.some(({ id }) => id === `${shell.step?.id}/end`)) shell.isRunning = false;
-    if (failure && (last?.kind === "user" || isFromPlugin(last))) {
+    if (failure && (last?.kind === "user" || isFromPlugin(last)) && !isUnreached(messages, index)) {
       const { at, ...error } = failure;
       const outcome = error.aborted ? "interrupted" : "failed";
       const end = runEndAfter(last.id, Math.max(at, last.created), outcome, error);
       return messages.toSpliced(index + 1, 0, end);
     }
-    if (last?.kind !== "assistant" || last.completed !== undefined) return messages;
-    if (earlyEnd?.id.startsWith(last.id)) return messages.toSpliced(index + 1, 0, earlyEnd);
+    if (last?.kind !== "assistant" || last.completed !== undefined || isEndedEarly) return messages;
     return retry ? messages.with(index, { ...last, retry }) : messages;
   }
 }

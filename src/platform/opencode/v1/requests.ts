@@ -28,6 +28,7 @@ export function toPermission(request: V1.PermissionRequest): Permission {
     resources: request.patterns,
     saves: [...new Set(request.always)],
     savesUntilRestart: true,
+    siblingsEndTurn: true,
     edits: editsOf(request.metadata, undefined),
     callId: request.tool?.callID,
   };
