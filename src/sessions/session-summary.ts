@@ -12,6 +12,8 @@ export interface OwnFacts {
   readonly openQuestions?: number;
   /** Its first prompt waits for a free slot. The next to start is number 1. */
   readonly queuePosition?: number;
+  /** It is empty, and takes no message until its Agency item is started. */
+  readonly needsLaunch?: boolean;
   /** Its queued prompt could not be sent, or may not have arrived. */
   readonly startFailed?: boolean;
   /** Why a queued message was not sent when its turn came. */

@@ -23,10 +23,13 @@ export function wasStartedHere({ pinned }: SessionSummary): boolean {
   return pinned !== undefined;
 }
 
-/** A feature can also know that a run failed which OpenCode counts as done. */
+/** A feature can also know that a run failed which OpenCode counts as done, or which agent runs next. */
 type FactSource = (
   summary: SessionSummary,
-) => OwnFacts | { readonly state: "failed"; readonly reason: string } | undefined;
+) =>
+  | (OwnFacts & Partial<Pick<SessionSummary, "agent" | "pinned">>)
+  | { readonly state: "failed"; readonly reason: string }
+  | undefined;
 
 /** Derives summaries from the store. A root's summary is cached until its family changes. */
 export class SessionSummaries {

@@ -96,22 +96,21 @@ export class UnitStarter {
     // The queue has refused it at its turn, and only the run can tell whether commits are missing.
     const { fault, item: queued } = launchQueue.entries.get(mark.sessionId) ?? {};
     const hasMoved = fault && (await movedBranch(git, queued?.tips).catch(() => undefined));
-    const outdatedUnit = (): WorkItem | undefined => {
+    const isOutdated = (): boolean => {
       const unit = model.items.find((item) => item.id === id);
-      if (unit?.status !== "open") return undefined;
+      if (unit?.status !== "open") return false;
       const isKnown = (other: string): boolean => mark.needs?.includes(other) ?? true;
-      if (!hasMoved && unit.ready && needsOf(model.items, unit).every(isKnown)) return undefined;
+      if (!hasMoved && unit.ready && needsOf(model.items, unit).every(isKnown)) return false;
       // An entry with no permit is one that the user has queued.
       const entry = launchQueue.entries.find(mark.sessionId);
-      return entry?.item?.permit && !entry.sending ? unit : undefined;
+      return entry?.item?.permit !== undefined && !entry.sending;
     };
-    if (!outdatedUnit()) return;
+    if (!isOutdated()) return;
     // Another window may have queued it after a newer read.
     await model.refresh();
     await model.current();
-    const key = outdatedUnit()?.key;
-    const why = `${key} has left the queue, since it has to wait for other work.`;
-    if (!key || !(await launchQueue.withdraw(mark.sessionId, why))) return;
+    const why = "It has to wait for other work.";
+    if (!isOutdated() || !(await launchQueue.withdraw(mark.sessionId, why))) return;
     delete run.marks[id];
     save();
   }

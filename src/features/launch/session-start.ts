@@ -78,6 +78,7 @@ async function deliver(
   const text = joinPresent([!promptless && item?.plan.prompt, launch.prompt], "\n\n");
   const unsent = command ? `/${command} ${text}` : text;
   const heldKey = mode.fixedKey(sessionId);
+  if (item && isContinued) launchQueue.unstarted.forget(sessionId);
 
   async function send(): Promise<Result> {
     signal.throwIfAborted();

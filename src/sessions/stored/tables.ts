@@ -49,6 +49,8 @@ export const tables = {
     limit: { none: "A row goes when its session starts, and a limit would drop a launch." },
     session: "id",
   },
+  /** The empty session of an Agency item that has left the queue. See `Unstarted`. */
+  "agency.unstarted": { place: "filePerRow", limit: 200, session: "id" },
   /** Which of a session's tool calls started which sub-agent. */
   "agency.links": { place: "file", limit: 500, session: "id" },
   /** The last count of a session's changed files and lines. */

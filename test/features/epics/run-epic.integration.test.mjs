@@ -187,10 +187,25 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   await main.epicRuns.advance();
   await main.launchQueue.cancel(main.launchQueue.entries.read()[1].sessionId);
   await eventually(() => holdOf("gift-cards/ui")?.kind).toBe("cancelled");
-  main.drafts.add(main.launchQueue.entries.read()[0].sessionId, { text: "And the fees" });
+  const [{ sessionId }] = main.launchQueue.entries.read();
+  main.drafts.add(sessionId, { text: "And the fees", agent: "plan" });
+  expect(main.summaries.get(sessionId)).toMatchObject({ agent: "plan", pinned: "plan" });
   await main.epicRuns.pause(model, epic());
   expect([runIn(main).state, queued()]).toEqual(["paused", []]);
-  expect(notices.slice(1)).toEqual([expect.stringContaining("“And the fees”")]);
+  expect(notices.slice(1)).toEqual([
+    expect.stringContaining("“And the fees” and your choice of plan"),
+  ]);
+
+  // Its empty session takes no plain message, which would leave the unit open for a second start.
+  expect(await main.outbox.sendText({ sessionId, text: "Do it" })).toMatchObject({
+    status: "blocked",
+    message: expect.stringMatching(/schema has not been started/),
+  });
+  const composer = main.launchQueue.unstarted.handOver(sessionId);
+  expect(main.newWork.composed(composer)).toMatchObject({
+    prompt: expect.stringMatching(/And the fees\n\nDo it$/),
+    continue: true,
+  });
   busy.release();
   await eventually(() => s.truth.running()).toEqual([]);
   await Promise.all([main.launchQueue.advance(), main.epicRuns.advance()]);
@@ -200,6 +215,7 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   await eventually(() => Promise.all(phases.map(promptsOf))).toEqual([[1], [1]]);
   const [{ agent, metadata }] = await s.truth.roots(folderOf("gift-cards/ui"));
   expect([agent, metadata.agency.identity.AGENCY_PHASE_ID]).toEqual(["orchestrator", "ui"]);
+  expect(main.launchQueue.unstarted.notesOf(sessionId)).toEqual([]);
 });
 
 test("a dependency that gets a commit while a unit is queued holds that unit at its turn", async () => {

@@ -21,6 +21,8 @@ const rowSchema = z.object({
   key: z.string(),
   /** The `fingerprintOf` the draft that the user has asked us to send. */
   approved: z.string(),
+  /** The `picksIn` the launch's draft, joined. */
+  picks: text,
   /** When the session's last run before it was queued began, or 0. */
   busyAt: z.number(),
   /** The slash command with which the draft begins. */
@@ -59,6 +61,10 @@ export interface Entry extends Row {
 
 export function fingerprintOf({ text, attachments }: Draft): string {
   return digest(JSON.stringify([text, attachments.map(({ uri }) => uri)]));
+}
+
+export function picksIn({ agent, model, variant }: Draft): string[] {
+  return [agent, model, variant].flatMap((it) => it ?? []);
 }
 
 const signalFile = "changed";

@@ -8,8 +8,9 @@ import { newWorkKey } from "../../../sessions/drafts/drafts";
 import type { Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { readSlashCommand } from "../../../sessions/slash-command";
-import { fingerprintOf, type Entries, type Entry, type Row } from "./entries";
+import { fingerprintOf, picksIn, type Entries, type Entry, type Row } from "./entries";
 import type { Slots } from "./slots";
+import type { Unstarted } from "./unstarted";
 
 export type EditOptions = Pick<SessionServices, "drafts" | "connection" | "sessionActions">;
 
@@ -33,6 +34,7 @@ export class EntryEdits {
     private readonly options: EditOptions,
     private readonly entries: Entries,
     private readonly slots: Slots,
+    private readonly unstarted: Unstarted,
   ) {}
 
   move(sessionId: string, move: Move): void {
@@ -49,16 +51,19 @@ export class EntryEdits {
     }
   }
 
-  release({ sessionId, item, sending }: Entry): void {
+  /** Gives the user's own part of the draft. */
+  release({ sessionId, item, sending, busyAt }: Entry): Draft {
     const { drafts } = this.options;
     const draft = drafts.get(sessionId);
+    if (item && !sending && !busyAt) this.unstarted.add(sessionId, item);
     this.entries.set(sessionId, undefined);
     const text = item ? draft.text.replace(item.prompt, "").trimStart() : draft.text;
     drafts.remember(text);
-    if (!item || sending) return;
+    if (!item || sending) return { ...draft, text };
     // Only a launch sets an item's status. It writes Agency's prompt anew, and reuses the session.
     drafts.add(newWorkKey(item), { ...draft, text, continue: true });
     drafts.removeSent(sessionId, draft);
+    return { ...draft, text };
   }
 
   add(ready: Ready, { busyAt = 0 }: Session): Result {
@@ -77,8 +82,20 @@ export class EntryEdits {
       (!ready.isKept && before === (earlier?.approved ?? fingerprintOf(emptyDraft)));
     const approved = isApproved ? now : "";
     if (earlier) this.entries.update(sessionId, { approved, fault: undefined });
-    else
-      this.entries.set(sessionId, { server, order, key, approved, busyAt, command, typed, item });
+    else {
+      const picks = picksIn(draft).join();
+      this.entries.set(sessionId, {
+        server,
+        order,
+        key,
+        approved,
+        picks,
+        busyAt,
+        command,
+        typed,
+        item,
+      });
+    }
     const message =
       "The session's composer had unsent text, so it is on hold. Check the prompt, and choose Queue Again.";
     return { status: "queued", sessionId, ...(!isApproved && { message }) };

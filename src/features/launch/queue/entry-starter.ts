@@ -1,5 +1,5 @@
 import type { Emitter } from "../../../base/emitter";
-import { oneLine } from "../../../base/format";
+import { joinPresent, oneLine } from "../../../base/format";
 import type { Backend } from "../../../platform/opencode/data/backend";
 import { ServiceError, unlessMissing } from "../../../platform/opencode/data/service-error";
 import type { Session } from "../../../platform/opencode/data/session";
@@ -7,13 +7,17 @@ import { describeGone } from "../../../sessions/gone-worktrees";
 import { resultOf, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { isRevoked } from "../automatic";
-import { fingerprintOf, type Entries, type Entry } from "./entries";
+import { fingerprintOf, picksIn, type Entries, type Entry } from "./entries";
 import type { EntryEdits } from "./entry-edits";
 import { isDelivered, sendEntry, type SendOptions } from "./send-entry";
 import type { Slots } from "./slots";
+import type { ItemPlace } from "./unstarted";
 
 export type StarterOptions = SendOptions &
   Pick<SessionServices, "store" | "connection" | "drafts" | "goneWorktrees">;
+
+/** `composer` is where an Agency item's prompt has gone. */
+export type Notice = [result: Result, composer?: ItemPlace];
 
 /** Starts one entry, if its prompt is still to be sent. The caller holds the lock on the slots. */
 export class EntryStarter {
@@ -22,7 +26,7 @@ export class EntryStarter {
     private readonly entries: Entries,
     private readonly slots: Slots,
     private readonly edits: EntryEdits,
-    private readonly noticed: Emitter<[Result]>,
+    private readonly noticed: Emitter<Notice>,
   ) {}
 
   /**
@@ -43,7 +47,7 @@ export class EntryStarter {
       return void this.entries.set(sessionId, undefined);
     }
     if (isRevoked(entry.item?.permit))
-      return void this.withdraw(entry, "A queued start was taken back with its epic's run.");
+      return void this.withdraw(entry, "Its epic was paused, or given another agent.");
     if (hasRun) {
       this.edits.release(entry);
       const message = "The session has been started meanwhile, so its queued prompt was not sent.";
@@ -60,12 +64,19 @@ export class EntryStarter {
 
   /** Takes an Agency item out of the queue when nobody is watching. Its next start lacks what the user added. */
   withdraw(entry: Entry, why: string): void {
-    const { text, attachments } = this.options.drafts.get(entry.sessionId);
-    const added = text.replace(entry.item?.prompt ?? "", "").trim() || attachments[0]?.name;
-    this.edits.release(entry);
-    if (!added || entry.sending) return;
-    const message = `${why} What you added to its prompt, “${oneLine(added, 60)}”, will not be sent by the epic. Start Agency Work on ${entry.item?.target} has it.`;
-    this.noticed.fire({ status: "blocked", message });
+    const own = this.edits.release(entry);
+    if (!entry.item || entry.sending) return;
+    const added = own.text.trim() || own.attachments[0]?.name;
+    const picks = picksIn(own);
+    const isRepicked = entry.picks !== undefined && picks.join() !== entry.picks;
+    const lost = joinPresent(
+      [added && `your “${oneLine(added, 60)}”`, isRepicked && `your choice of ${picks.join(", ")}`],
+      " and ",
+    );
+    if (!lost) return;
+    const { directory, target } = entry.item;
+    const message = `${target} has left the queue, and the epic will start it without ${lost}. ${why} Its composer for new work keeps your changes.`;
+    this.noticed.fire({ status: "blocked", message }, { directory, target });
   }
 
   /** Resolves to nothing if there turned out to be nothing to send. */

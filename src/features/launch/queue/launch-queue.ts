@@ -8,13 +8,15 @@ import type { SessionServices } from "../../../sessions/services";
 import { isRevoked } from "../automatic";
 import { Entries, type Entry, type EntryOptions } from "./entries";
 import { EntryEdits, notQueued, type EditOptions, type Move, type Ready } from "./entry-edits";
-import { EntryStarter, type StarterOptions } from "./entry-starter";
+import { EntryStarter, type Notice, type StarterOptions } from "./entry-starter";
 import { Slots, type SlotOptions } from "./slots";
+import { Unstarted, type ItemPlace, type UnstartedOptions } from "./unstarted";
 
 export type QueueOptions = SlotOptions &
   EntryOptions &
   EditOptions &
   StarterOptions &
+  UnstartedOptions &
   Pick<SessionServices, "summaries" | "addRefresher">;
 
 /** While launches wait, the slots are counted again in case an event was missed. */
@@ -28,11 +30,12 @@ const canStart = ({ fault, edited }: Entry): boolean => !fault && !edited;
  */
 export class LaunchQueue {
   readonly entries: Entries;
+  readonly unstarted: Unstarted;
 
   private readonly slots: Slots;
   private readonly edits: EntryEdits;
   private readonly starter: EntryStarter;
-  private readonly noticed = new Emitter<[Result]>();
+  private readonly noticed = new Emitter<Notice>();
   private timer?: NodeJS.Timeout;
 
   /** What the user should hear about a start that nobody was waiting for. */
@@ -41,18 +44,29 @@ export class LaunchQueue {
   readonly advance = coalesce(() => this.advanceOnce().catch(this.options.onError));
 
   constructor(private readonly options: QueueOptions) {
-    const { store, connection, summaries, sessionActions, goneWorktrees, shuttingDown } = options;
+    const { store, connection, summaries, drafts, sessionActions, goneWorktrees } = options;
     this.slots = new Slots(options);
     const entries = (this.entries = new Entries(options, this.slots));
-    this.edits = new EntryEdits(options, entries, this.slots);
+    this.unstarted = new Unstarted(options);
+    this.edits = new EntryEdits(options, entries, this.slots, this.unstarted);
     this.starter = new EntryStarter(options, entries, this.slots, this.edits, this.noticed);
     const advance = (): void => void this.advance();
     summaries.addFacts(({ id }) => {
       const { position: queuePosition, fault } = entries.get(id) ?? {};
       if (fault) return { startFailed: true };
-      return queuePosition ? { queuePosition } : undefined;
+      if (!queuePosition) return undefined;
+      // The start pins the agent that the composer shows.
+      const { agent } = drafts.get(id);
+      return { queuePosition, ...(agent && { agent, pinned: agent }) };
     });
-    entries.onChange((sessionId) => store.touch(sessionId));
+    entries.onChange((sessionId) => {
+      this.unstarted.refresh(sessionId);
+      store.touch(sessionId);
+    });
+    drafts.onDidWrite((id) => {
+      const { agent } = (entries.get(id) && drafts.get(id)) ?? {};
+      if (agent && agent !== summaries.get(id)?.agent) store.touch(id);
+    });
     entries.onPoke(advance);
     store.onDidChangeHealth(advance);
     goneWorktrees.onChange(advance);
@@ -76,7 +90,7 @@ export class LaunchQueue {
       if (entries.get(sessionId) ?? (this.isCapped && entries.find(sessionId)))
         this.cancelForStop(sessionId).catch(options.onError);
     });
-    shuttingDown.addEventListener("abort", () => clearTimeout(this.timer));
+    options.shuttingDown.addEventListener("abort", () => clearTimeout(this.timer));
     advance();
   }
 
@@ -145,9 +159,7 @@ export class LaunchQueue {
   }
 
   /** Takes the session out of the queue. Resolves to the composer that has its prompt. */
-  async cancel(
-    sessionId: string,
-  ): Promise<{ sessionId: string } | { directory: string; target: string }> {
+  async cancel(sessionId: string): Promise<{ sessionId: string } | ItemPlace> {
     let entry = this.entries.find(sessionId);
     if (entry?.sending) {
       await this.advance();

@@ -24,14 +24,18 @@ export function activate(
   const handlers = handlersOf(commands, { ...services, ...shell, ...own, startWork });
   const panelPart = launchPart({ ...services, ...own, startWork });
   shell.sessionNotes.addSource(own.firstPrompts);
-  const { entries, onNotice } = own.launchQueue;
+  const { entries, unstarted, onNotice } = own.launchQueue;
   shell.sessionNotes.addSource({
-    of: (id) => queueNotes(entries.get(id)),
+    of: (id) => [...queueNotes(entries.get(id)), ...unstarted.notesOf(id)],
     onChange: entries.onChange,
   });
-  onNotice((result) => {
+  onNotice((result, composer) => {
     const { sessionId } = result;
-    if (!sessionId) return void report(result);
+    if (!sessionId)
+      return void report(
+        result,
+        composer && { "Open Composer": () => shell.panels.open(composer) },
+      );
     if (entries.get(sessionId) && shell.panels.isActive(sessionId)) return;
     report(own.firstPrompts.named(result), {
       "Open Session": () => shell.panels.open({ sessionId }),

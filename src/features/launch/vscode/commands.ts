@@ -6,6 +6,7 @@ import { commandsWith, type Command } from "../../../shell/commands/command";
 import { inViewTitle, onWorkbaseRow } from "../../../shell/commands/menus";
 import { report } from "../../../shell/dialogs/report";
 import type { Shell } from "../../../shell/shell";
+import { SessionButton } from "../../../shell/tree-row";
 import type { WorkbaseServices } from "../../workbase";
 import { itemCommandsWith, selectedItemOf, workbaseNamed } from "../../workbase/vscode";
 import { launchBatch, readyTargets, type Batch } from "../ready-work";
@@ -22,7 +23,7 @@ type Context = Pick<
 > &
   Pick<Shell, "panels"> &
   Pick<WorkbaseServices, "workbases"> &
-  Pick<LaunchServices, "newWork"> & { readonly startWork: StartWork };
+  Pick<LaunchServices, "newWork" | "launchQueue"> & { readonly startWork: StartWork };
 
 const readyArgument = z.strictObject({
   directory: z.optional(nonEmpty),
@@ -68,8 +69,13 @@ export const commands: readonly Command<Context & SetupContext & QueueContext>[]
       branch: z.optional(nonEmpty),
       includeChanges: z.optional(z.boolean()),
     }),
-    run({ startWork }, { argument, clicked }) {
+    async run({ startWork, launchQueue, panels }, { argument, clicked }) {
       if (argument) return startWork.withArgument(argument);
+      if (clicked instanceof SessionButton) {
+        const composer = launchQueue.unstarted.handOver(clicked.id);
+        if (composer) panels.open(composer);
+        return { status: "done" };
+      }
       const selected = selectedItemOf(clicked);
       return selected ? startWork.onItem(selected) : startWork.interactive();
     },

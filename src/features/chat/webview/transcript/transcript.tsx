@@ -20,11 +20,12 @@ const rowsAhead = 40;
 
 function Placeholder(): VNode {
   const { phase, offline, summary, chat } = useData<ChatMessages>();
+  const next = summary?.queuePosition ? "The prompt below is queued." : "Type below to begin.";
   const text = {
     new: "Say what the agent should do. Type @ to add a file, and / for a command.",
     ready: summary?.undone
       ? "Every turn is undone."
-      : `Nothing has been sent yet. ${summary?.queuePosition ? "The prompt below is queued." : "Type below to begin."}`,
+      : `Nothing has been sent yet.${summary?.needsLaunch ? "" : ` ${next}`}`,
     loading: offline ? "" : "Loading…",
     deleted: "",
   }[phase === "ready" && !chat.loaded ? "loading" : phase];

@@ -1,0 +1,80 @@
+import * as z from "zod/mini";
+import { blocked } from "../../../base/problem";
+import { StoredTable } from "../../../base/storage/stored-table";
+import { newWorkKey } from "../../../sessions/drafts/drafts";
+import type { SessionServices } from "../../../sessions/services";
+import type { SessionNote } from "../../../sessions/session-note";
+
+export type UnstartedOptions = Pick<
+  SessionServices,
+  "storage" | "store" | "drafts" | "admission" | "summaries"
+>;
+
+const placeSchema = z.object({ directory: z.string(), target: z.string() });
+export type ItemPlace = z.infer<typeof placeSchema>;
+
+/**
+ * The empty sessions of Agency items that have left the queue. Only a launch may begin one: a plain
+ * message would lack Agency's prompt and its checks, and the item would stay open to be started again.
+ */
+export class Unstarted {
+  private readonly table: StoredTable<ItemPlace>;
+
+  constructor(private readonly options: UnstartedOptions) {
+    this.table = new StoredTable(options.storage, "agency.unstarted", placeSchema);
+    options.summaries.addFacts(({ id }) => (this.placeOf(id) ? { needsLaunch: true } : undefined));
+    options.admission.addGuard(({ id }, origin) => {
+      if (origin !== "launch") this.refresh(id);
+      const place = origin !== "launch" && this.placeOf(id);
+      if (!place) return Promise.resolve();
+      return Promise.reject(
+        blocked(`${place.target} has not been started. Choose Start Agency Work in its session.`),
+      );
+    });
+  }
+
+  add(sessionId: string, { directory, target }: ItemPlace): void {
+    this.table.set(sessionId, { directory, target });
+  }
+
+  /** For a launch that has taken the session over. */
+  forget(sessionId: string): void {
+    this.refresh(sessionId);
+    if (!this.table.get(sessionId)) return;
+    this.table.set(sessionId, undefined);
+    this.options.store.touch(sessionId);
+  }
+
+  /** Reads what another window may have stored. */
+  refresh(sessionId: string): void {
+    if (this.table.refresh(sessionId)) this.options.store.touch(sessionId);
+  }
+
+  notesOf(sessionId: string): SessionNote[] {
+    const place = this.placeOf(sessionId);
+    if (!place) return [];
+    const text = `${place.target} left the queue before it was started. Start Agency Work sends Agency's prompt, with what you type here.`;
+    const start = {
+      title: "Start Agency Work",
+      command: "agency.startWork",
+      primary: true,
+    } as const;
+    return [{ kind: "plain", text, actions: [start] }];
+  }
+
+  /** Moves the session's draft to its item's composer for new work, and gives that composer's place. */
+  handOver(sessionId: string): ItemPlace | undefined {
+    const { drafts } = this.options;
+    const place = this.placeOf(sessionId);
+    if (!place) return undefined;
+    const draft = drafts.get(sessionId);
+    drafts.add(newWorkKey(place), { ...draft, continue: true });
+    drafts.removeSent(sessionId, draft);
+    return place;
+  }
+
+  private placeOf(sessionId: string): ItemPlace | undefined {
+    const session = this.options.store.get(sessionId)?.session;
+    return session && session.busyAt === undefined ? this.table.get(sessionId) : undefined;
+  }
+}
