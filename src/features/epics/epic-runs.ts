@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { coalesce } from "../../base/coalesce";
 import { Emitter } from "../../base/emitter";
-import { joinPresent } from "../../base/format";
+import { joinPresent, plural } from "../../base/format";
 import { nameSome } from "../../base/list-names";
 import { blocked } from "../../base/problem";
 import { SingleFlight } from "../../base/single-flight";
@@ -133,7 +133,11 @@ export class EpicRuns {
       [result.message, held.length > 0 && `Held back: ${nameSome(held)}.`],
       " ",
     );
-    return { ...result, message: `${lead} ${news || "No unit can start now."} ${onlyWhileOpen}` };
+    const marks = Object.values(this.find(model, epic)?.marks ?? {});
+    const queued = marks.filter(({ state }) => state === "queued").length;
+    const still =
+      queued > 0 ? `It has ${plural(queued, "unit")} in the queue.` : "No unit can start now.";
+    return { ...result, message: `${lead} ${news || still} ${onlyWhileOpen}` };
   }
 
   /** Starts no further unit, and takes the run's units out of the queue. Sessions at work go on. */

@@ -170,6 +170,7 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   await finish("task status fix-copy");
   const phases = ["gift-cards/schema", "gift-cards/ui"];
   await eventually(queued).toEqual(["schema", "ui"].map((id) => `tasks/gift-cards/phases/${id}`));
+  expect((await runEpic()).message).toContain("It has 2 units in the queue.");
 
   // A unit that is no longer ready gives up its place, and is queued again in the same session.
   const notices = [];

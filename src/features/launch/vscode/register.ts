@@ -41,7 +41,7 @@ export function register(
     }),
   );
   const hasRows = (table: string): boolean => services.storage.rows(table).ids().length > 0;
-  if (hasRows("agency.setups")) void feature();
+  if (hasRows("agency.setups") || hasRows("agency.unstarted")) void feature();
   services.addRefresher(() => {
     if (services.settings().maxRunning > 0 || hasRows("agency.launchQueue")) void feature();
   });

@@ -30,7 +30,7 @@ export function PlanForm({ state, draft }: { state: PlanState; draft: PlanDraft 
     const [icon, words] = !stage
       ? ["error", "has a problem"]
       : stage === "done"
-        ? ["pass", "created"]
+        ? ["file", "created"]
         : busy === "creating"
           ? ["loading", "being created"]
           : ["warning", "not complete"];

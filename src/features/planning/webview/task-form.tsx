@@ -79,7 +79,7 @@ export function DocumentLink({ state, item }: { state: PlanState; item: string }
       class="link"
       onClick={() => void state.request("plan.openDocument", { key: item })}
     >
-      <Icon name="pass" /> {item === epicKey ? "EPIC.md" : "TASK.md"}
+      <Icon name="file" /> {item === epicKey ? "EPIC.md" : "TASK.md"}
     </button>
   ) : null;
 }
