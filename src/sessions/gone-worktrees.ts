@@ -10,7 +10,7 @@ import {
   type GoneWorktree,
 } from "../platform/git/gone-worktrees";
 import type { OpenCodeConnection } from "../platform/opencode/data/backend";
-import { reloadReturned } from "./reload-returned";
+import { forgetReloads, reloadReturned } from "./reload-returned";
 
 export interface SessionPlace {
   readonly id: string;
@@ -110,6 +110,7 @@ export class GoneWorktrees {
     const before = this.byDirectory.get(directory);
     const now = current && { gone: current, text: describeGone(current) };
     this.byDirectory.set(directory, now);
+    if (now && !before) await forgetReloads(now.gone).catch(this.onError);
     if (before && !now)
       this.reloads.set(directory, this.reload(before.gone, directory).catch(this.onError));
     await this.reloads.get(directory);

@@ -1,10 +1,12 @@
 // OpenCode remembers a folder that was missing as having no configuration and no repository.
-import { appendFile, stat } from "node:fs/promises";
+import { appendFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { linkedGitFolder, readGitFile } from "../platform/git/git-folders";
 import type { GoneWorktree } from "../platform/git/gone-worktrees";
 import { withWorktreesLock } from "../platform/git/worktrees-lock";
 import type { Backend } from "../platform/opencode/data/backend";
+
+const reloadsFile = "agency-reloaded";
 
 /**
  * Has OpenCode read `directory` again, now that its worktree is back. Every window notices the return,
@@ -19,14 +21,17 @@ export async function reloadReturned(
   await withWorktreesLock(repository, async () => {
     const gitFolder = await linkedGitFolder(folder);
     if (!gitFolder) return;
-    // The Git folder outlasts a folder that was deleted by hand, so the line tells the returns apart.
-    const { mtimeMs } = await stat(join(folder, ".git"));
-    const line = JSON.stringify([mtimeMs, backend.url, directory]);
-    const file = join(gitFolder, "agency-reloaded");
+    const line = JSON.stringify([backend.url, directory]);
+    const file = join(gitFolder, reloadsFile);
     if (readGitFile(file).includes(line)) return;
     if (!(await isInUse(backend, directory))) await backend.unloadDirectory(directory);
     await appendFile(file, `${line}\n`);
   });
+}
+
+/** The Git folder outlasts a folder that was deleted by hand, and its next return needs a reload too. */
+export async function forgetReloads({ gitFolder }: GoneWorktree): Promise<void> {
+  if (gitFolder) await rm(join(gitFolder, reloadsFile), { force: true });
 }
 
 async function isInUse(backend: Backend, directory: string): Promise<boolean> {

@@ -10,7 +10,7 @@ import { createWindow } from "../support/window.mjs";
 
 let box, w;
 beforeAll(async () => {
-  const config = { permission: { bash: { "rm *": "ask" } } };
+  const config = { permission: { bash: { "rm *": "ask" }, task: { explore: "ask" } } };
   box = await createSandbox({ version: "1.19.5", config });
   w = await createWindow(box);
 });
@@ -39,6 +39,10 @@ test("Retry does not send a steer again that the failed turn never read", async 
   reply.release();
   const failed = ["Will fail", "No.", "And this", unreached, "failed"];
   await expect.poll(() => shown(id)).toEqual(failed);
+  const other = await w.another();
+  await expect
+    .poll(async () => (await other.connection.connectOrStart()).session(id))
+    .toMatchObject({ outcome: "failed", unreachable: undefined });
 
   expect(await retryFailed(w, id)).toMatchObject({ status: "admitted" });
   await expect.poll(() => shown(id)).toEqual([...failed, expect.stringMatching(/Go on/), "done"]);
@@ -54,14 +58,26 @@ test("a turn that is stopped while it waits for a retry has an end", async () =>
   await expect
     .poll(() => shown(id))
     .toEqual(["Overloaded", "Stopped", "And this", unreached, "stopped"]);
+
+  await w.outbox.compact(id);
+  await expect.poll(() => shown(id)).toContain("Conversation compacted");
+  const { items } = await w.connection.requireBackend().messages(id, 20);
+  expect(items.find(({ kind }) => kind === "idle").outcome).toBe("interrupted");
 });
 
 test("a step that overflows the context is not taken for a stop", async () => {
   const id = await w.start("Short");
   await w.reaches(id, "done");
-  const replies = [{ status: 400, message: "This model's maximum context length is 1000 tokens" }];
-  box.model.script("Too long", () => replies.pop());
+  const reply = held({
+    status: 400,
+    message: "This model's maximum context length is 1000 tokens",
+  });
+  box.model.script("Too long", reply);
   await w.outbox.sendText({ sessionId: id, text: "Too long" });
+  await expect.poll(() => box.model.requests.at(-1).prompt).toBe("Too long");
+  await steer(id);
+  box.model.forget();
+  reply.release();
   await expect.poll(() => shown(id)).toContain("Conversation compacted");
   await w.reaches(id, "done");
   expect(shown(id)).not.toContain("Stopped");
@@ -69,6 +85,11 @@ test("a step that overflows the context is not taken for a stop", async () => {
 
 test.each([
   ["the agent's", call.shell("rm a"), ["Stopped", "And this", unreached, "stopped"]],
+  [
+    "a delegation's",
+    call.subagent("explore", "Look", "Look"),
+    ["Stopped", "And this", unreached, "stopped"],
+  ],
   ["a sub-agent's", call.subagent("general", "Tidy", "Remove it"), ["And this", "done"]],
 ])("rejecting %s permission after a steer", async (whose, tool, rest) => {
   const prompt = `Clean up with ${whose} tools`;

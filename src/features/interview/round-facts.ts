@@ -1,4 +1,3 @@
-import { isLive } from "../../sessions/cards/card";
 import type { SessionServices } from "../../sessions/services";
 import type { Files } from "./interview-data";
 import type { Interviews } from "./interviews";
@@ -53,12 +52,12 @@ export function addRoundFacts(options: Options): void {
   }
 
   summaries.addFacts(({ id, round, state, unread }) => {
-    const end = round !== undefined && !isLive(state) && endOf(id);
+    // Neither must hide how a later run has ended, but questions count again once a failure was seen.
+    const isSeenFailure = state === "failed" && !unread;
+    const end = round !== undefined && (state === "done" || isSeenFailure) && endOf(id);
     if (!end) return undefined;
-    // Neither must hide how a later run has ended, but the questions count again once that was seen.
-    if (typeof end === "number")
-      return state === "done" || !unread ? { openQuestions: end } : undefined;
-    return state === "done" ? { state: "failed", reason: end } : undefined;
+    if (typeof end === "number") return { openQuestions: end };
+    return isSeenFailure ? undefined : { state: "failed", reason: end };
   });
   interviews.onChange((sessionId) => {
     if (told.get(sessionId) === endOf(sessionId)) return;

@@ -78,7 +78,6 @@ async function deliver(
   const text = joinPresent([!promptless && item?.plan.prompt, launch.prompt], "\n\n");
   const unsent = command ? `/${command} ${text}` : text;
   const heldKey = mode.fixedKey(sessionId);
-  if (item && isContinued) launchQueue.unstarted.forget(sessionId);
 
   async function send(): Promise<Result> {
     signal.throwIfAborted();
@@ -106,6 +105,7 @@ async function deliver(
   }
 
   const sent = await sendOrQueue().catch((error: unknown) => resultOf(error, sessionId));
+  if (item && succeeded(sent)) launchQueue.unstarted.forgetIn(session.directory);
   if (sent.status === "queued") return sent;
   const limitation =
     item &&

@@ -64,6 +64,6 @@ export async function isLinkedWorktree(folder: string): Promise<boolean> {
 /** As `gitFolderOf`, for the top of a linked worktree, without starting Git. */
 export async function linkedGitFolder(folder: string): Promise<string | undefined> {
   const pointer = await readFile(join(folder, ".git"), "utf8").catch(() => "");
-  const path = /^gitdir: (.*\/worktrees\/[^/\r\n]+)$/m.exec(pointer)?.[1];
+  const path = /^gitdir: (.*[\\/]worktrees[\\/][^/\r\n]+)$/m.exec(pointer)?.[1];
   return path && onDriveOf(folder, resolve(folder, path));
 }

@@ -108,8 +108,12 @@ test("Discard leaves a base and a branch that is checked out elsewhere, and call
 test("a folder that was deleted by hand, or removed by the last release, is restored", async () => {
   const w = await open();
   await sh(w.directory, "echo staged > a.txt; git add a.txt");
-  rmSync(w.directory, { recursive: true });
-  expect(await w.restore()).toMatch(/committed or staged/);
+  const reloads = vi.spyOn(w.connection.requireBackend(), "unloadDirectory");
+  for (const time of [1, 2]) {
+    rmSync(w.directory, { recursive: true });
+    expect(await w.restore()).toMatch(/committed or staged/);
+    expect(reloads).toHaveBeenCalledTimes(time);
+  }
   expect(await sh(w.directory, "git status --porcelain")).toBe("M  a.txt");
 
   await sh(w.directory, "git commit -qm 'Keep the changes of a removed worktree'");

@@ -52,10 +52,10 @@ export class EntryEdits {
   }
 
   /** Gives the user's own part of the draft. */
-  release({ sessionId, item, sending, busyAt }: Entry): Draft {
+  release({ sessionId, item, sending }: Entry): Draft {
     const { drafts } = this.options;
     const draft = drafts.get(sessionId);
-    if (item && !sending && !busyAt) this.unstarted.add(sessionId, item);
+    if (item && !sending) this.unstarted.add(sessionId, item);
     this.entries.set(sessionId, undefined);
     const text = item ? draft.text.replace(item.prompt, "").trimStart() : draft.text;
     drafts.remember(text);

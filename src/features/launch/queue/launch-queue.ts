@@ -64,7 +64,7 @@ export class LaunchQueue {
       store.touch(sessionId);
     });
     drafts.onDidWrite((id) => {
-      const { agent } = (entries.get(id) && drafts.get(id)) ?? {};
+      const agent = entries.get(id)?.position && drafts.get(id).agent;
       if (agent && agent !== summaries.get(id)?.agent) store.touch(id);
     });
     entries.onPoke(advance);
@@ -82,7 +82,7 @@ export class LaunchQueue {
     });
     // Another message would pass the cap, and reach the agent without the prompt that it follows.
     options.admission.addGuard(({ id }, origin) =>
-      origin !== "launch" && entries.get(id)?.position
+      origin !== "launch" && (entries.get(id)?.position ?? entries.get(id)?.item)
         ? Promise.reject(blocked("That session is queued. Choose Start Now or Cancel first."))
         : Promise.resolve(),
     );

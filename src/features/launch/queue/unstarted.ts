@@ -33,16 +33,22 @@ export class Unstarted {
     });
   }
 
+  /** Does nothing for a session that has run, or is gone. */
   add(sessionId: string, { directory, target }: ItemPlace): void {
-    this.table.set(sessionId, { directory, target });
+    const session = this.options.store.get(sessionId)?.session;
+    if (session && !session.busyAt && !session.archived)
+      this.table.set(sessionId, { directory, target });
   }
 
-  /** For a launch that has taken the session over. */
-  forget(sessionId: string): void {
-    this.refresh(sessionId);
-    if (!this.table.get(sessionId)) return;
-    this.table.set(sessionId, undefined);
-    this.options.store.touch(sessionId);
+  /** For when the item in that folder has been launched, in whichever session. */
+  forgetIn(folder: string): void {
+    const { store } = this.options;
+    this.table.refreshAll();
+    for (const sessionId of this.table.ids()) {
+      if (store.get(sessionId)?.session.directory !== folder) continue;
+      this.table.set(sessionId, undefined);
+      store.touch(sessionId);
+    }
   }
 
   /** Reads what another window may have stored. */

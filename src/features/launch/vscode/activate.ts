@@ -26,7 +26,7 @@ export function activate(
   shell.sessionNotes.addSource(own.firstPrompts);
   const { entries, unstarted, onNotice } = own.launchQueue;
   shell.sessionNotes.addSource({
-    of: (id) => [...queueNotes(entries.get(id)), ...unstarted.notesOf(id)],
+    of: (id) => (entries.get(id) ? queueNotes(entries.get(id)) : unstarted.notesOf(id)),
     onChange: entries.onChange,
   });
   onNotice((result, composer) => {

@@ -5,7 +5,7 @@ import { noSession } from "../data/request";
 import type { Session } from "../data/session";
 import type { SessionEvent } from "../data/session-event";
 import type { IgnoredEvent } from "./ignored-events";
-import { runEndAfter, runEndOf, signatureOf, stoppedInRetry, type RunEnd } from "./messages";
+import { brokeOffAt, runEndAfter, runEndOf, signatureOf, type RunEnd } from "./messages";
 import { toPermission, toQuestion } from "./requests";
 import { snapshotIn, toFailure, toPart, toStep } from "./steps";
 import { announcesUserShell, toUserShell } from "./user-shell";
@@ -217,5 +217,5 @@ function messageEvents(info: V1.Message, context: EventContext): SessionEvent[] 
   if (!run.openStepId) run.earlyEnd = undefined;
   const end = runEndOf({ info, parts: [] });
   const step = { type: "message", sessionId, message: toStep(info, []), end } as const;
-  return !run.isBusy && stoppedInRetry(info) ? [step, { type: "stale", sessionId }] : [step];
+  return !run.isBusy && brokeOffAt(info) ? [step, { type: "stale", sessionId }] : [step];
 }

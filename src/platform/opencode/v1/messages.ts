@@ -51,9 +51,9 @@ export function runEndOf({ info, parts }: StoredMessage): RunEnd | undefined {
   const refused = parts.some(
     (part) =>
       part.type === "tool" &&
-      // A sub-agent's call quotes the rejection that ended the sub-agent, and its parent goes on.
-      part.tool !== "task" &&
       part.state.status === "error" &&
+      // A sub-agent's call may only quote the rejection that ended the sub-agent. Its parent goes on.
+      (part.tool !== "task" || part.state.error.startsWith("The user")) &&
       rejectedByUser.test(part.state.error),
   );
   if (refused) return runEndAfter(info.id, completed, "interrupted");
@@ -61,15 +61,22 @@ export function runEndOf({ info, parts }: StoredMessage): RunEnd | undefined {
   return goesOn ? undefined : runEndAfter(info.id, completed, "succeeded");
 }
 
+/** When a step ended, if it has neither a finish nor an error. */
+export function brokeOffAt(info: V1.Message): number | undefined {
+  return info.role === "assistant" && !info.finish && !info.error ? info.time.completed : undefined;
+}
+
 /**
- * The end of a step that was stopped while it waited for a retry, which 1.19 stores with no finish and no
- * error. A step that overflowed the context looks the same, but a compaction follows it.
+ * On 1.19, a step breaks off if it is stopped while it waits for a retry. So does one that overflows the
+ * context, but OpenCode's own compaction follows that, and the run goes on.
  */
-export function stoppedInRetry(info: V1.Message, next?: StoredMessage): RunEnd | undefined {
-  if (info.role !== "assistant" || info.time.completed === undefined) return undefined;
-  if (info.finish || info.error || next?.parts.some(({ type }) => type === "compaction"))
-    return undefined;
-  return runEndAfter(info.id, info.time.completed, "interrupted");
+function stoppedInRetry(stored: readonly StoredMessage[], index: number, mayGoOn: boolean) {
+  const step = stored[index]?.info;
+  const at = step && brokeOffAt(step);
+  if (!step || at === undefined) return undefined;
+  const next = stored.slice(index + 1).find(({ info }) => info.time.created >= at);
+  const goesOn = next ? next.parts.some((it) => it.type === "compaction" && it.auto) : mayGoOn;
+  return goesOn ? undefined : runEndAfter(step.id, at, "interrupted");
 }
 
 function tagOf(part: V1.Part) {
@@ -145,14 +152,11 @@ function toMessage({ info, parts }: StoredMessage): Message {
 
 /** `mayGoOn`: messages may follow the last of these, because it is running or they are on the next page. */
 export function toMessages(stored: readonly StoredMessage[], mayGoOn = true): Message[] {
-  const lastStep = stored.findLastIndex(({ info }) => info.role === "assistant");
   return stored.flatMap((entry, index) => {
-    const next = stored[index + 1];
-    const isSettled = index < lastStep || !mayGoOn;
-    const end =
-      next?.info.role === "assistant"
-        ? undefined
-        : (runEndOf(entry) ?? (isSettled ? stoppedInRetry(entry.info, next) : undefined));
+    const isFollowed = stored[index + 1]?.info.role === "assistant";
+    const end = isFollowed
+      ? undefined
+      : (runEndOf(entry) ?? stoppedInRetry(stored, index, mayGoOn));
     const { id, time, role } = entry.info;
     const title = `OpenCode message of type ${role}`;
     const message = translateOrFallBack(

@@ -9,7 +9,7 @@ import type { SessionEvent } from "../data/session-event";
 import { isUnreached } from "../data/unreached";
 import type { Api } from "./api";
 import { toRetry, type EventContext, type Run } from "./events";
-import { isNote, pluginNoticeOf, runEndAfter, toMessages } from "./messages";
+import { isNote, pluginNoticeOf, runEndAfter, toMessages, type RunEnd } from "./messages";
 import type { V1Notes } from "./notes";
 import { inAnotherWindow, runsElsewhere, type Owner } from "./owner";
 import { nextRecipient } from "./picks";
@@ -102,9 +102,7 @@ export class Reader implements EventContext {
     const info = await this.info(sessionId);
     const { last, prompt, storedPrompt, busyAt } = await this.tail(sessionId);
     const session = this.session(await this.undone.dropIfOutdated(info, last?.info.id));
-    const end = this.withRunState(sessionId, last ? [last] : []).findLast(
-      (it) => it.kind === "idle",
-    );
+    const end = last && (await this.endAt(sessionId, last));
     const foreign =
       runsElsewhere(storedPrompt, this.owner) || this.elsewhere.has(session.parentId ?? "");
     const elsewhere = foreign && last !== undefined && !end;
@@ -252,6 +250,15 @@ export class Reader implements EventContext {
     if (busy.length + inShell.length > 0) this.markBusy(directory);
     else if (this.busy.get(directory) === token) this.busy.delete(directory);
     return [...busy.map(([id]) => id), ...inShell];
+  }
+
+  /** The end of the run whose last message this is. A steer that was never read is listed after that end. */
+  private async endAt(sessionId: string, last: StoredMessage): Promise<RunEnd | undefined> {
+    const recent = last.info.role === "user" ? (await this.stored(sessionId, 10)).data : [last];
+    const messages = this.withRunState(sessionId, recent);
+    const index = messages.findLastIndex(({ id }) => id === last.info.id);
+    const from = isUnreached(messages, index) ? 0 : index;
+    return messages.slice(from).findLast((it) => it.kind === "idle");
   }
 
   private async findLast(
