@@ -97,7 +97,8 @@ function messageRows(
 }
 
 function notReached({ id }: Message): Row {
-  const title = "The turn ended before the agent got this message. It gets it with your next one.";
+  const title =
+    "The turn ended before the agent got this message, so it goes along with the next one.";
   return { id: `${id}/unreached`, kind: "notice", topic: "other", title };
 }
 

@@ -66,7 +66,11 @@ export function footersOf(
     const brokeOff =
       previous?.kind === "assistant" &&
       (previous.completed === undefined || previous.error?.aborted);
-    if (turn && brokeOff && message.kind === "user") resumedAt.set(turn, message.created);
+    if (turn && brokeOff && message.kind === "user") {
+      // On OpenCode 1, steers of the run that broke off can come before that prompt.
+      resumedAt.set(turn, message.created);
+      continue;
+    }
     // A success after a stopped step is that of a later run, such as a compaction.
     const wasStopped = previous?.kind === "assistant" && previous.error?.aborted;
     if (wasStopped && message.kind === "idle" && message.outcome === "succeeded") continue;
