@@ -14,6 +14,8 @@ export interface Facts {
    * workspace's queue.
    */
   readonly queue?: "waits" | "withdrawn" | "gone";
+  /** For a unit that was taken out of the queue: the user has queued it again. */
+  readonly isRequeued?: boolean;
 }
 
 function cancelled(key: string, at: number): Mark {
@@ -54,7 +56,8 @@ export function nextMark(mark: Mark | undefined, facts: Facts): Mark | "due" | u
     const reason = `${key} was reopened, and the epic starts each unit only once.`;
     return { state: "reopened", at, reason };
   }
-  if (mark?.state === "reopened" || mark?.state === "cancelled" || queue === "waits") return mark;
+  const isTakenOut = mark?.state === "cancelled" && !facts.isRequeued;
+  if (mark?.state === "reopened" || isTakenOut || queue === "waits") return mark;
   if (queue === "gone") return cancelled(key, at);
   if (dropped.length > 0) {
     const reason = `${key} depends on ${dropped.join(", ")}, which was dropped. Reopen that, or remove the dependency.`;

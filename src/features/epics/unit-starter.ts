@@ -131,6 +131,7 @@ export class UnitStarter {
       ),
       busyAt: Math.max(0, ...runs),
       queue: mark?.state === "queued" ? this.queueState(run, mark) : undefined,
+      isRequeued: mark?.state === "cancelled" && !!this.options.launchQueue.itemIn(unit.directory),
     });
   }
 

@@ -7,9 +7,15 @@ export async function fetchBranch(git: Git, remote: string, branch: string): Pro
   const refs = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
   // Agency reads FETCH_HEAD while it prepares a checkout.
   const args = ["fetch", "--no-write-fetch-head", "--", remote, refs];
-  const fetched = await git
-    .with({ env: { GIT_TERMINAL_PROMPT: "0" } })
-    .spawn(args, undefined, { signal: AbortSignal.timeout(timeout) })
-    .catch(() => undefined);
-  return fetched?.ok === true;
+  const signal = AbortSignal.timeout(timeout);
+  const fetch = (): Promise<boolean> =>
+    git
+      .with({ env: { GIT_TERMINAL_PROMPT: "0" } })
+      .spawn(args, undefined, { signal })
+      .then(
+        ({ ok }) => ok,
+        () => false,
+      );
+  // A fetch fails if another one moves the ref meanwhile. The second try then has nothing left to do.
+  return (await fetch()) || fetch();
 }

@@ -188,6 +188,10 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
   await main.epicRuns.advance();
   await main.launchQueue.cancel(main.launchQueue.entries.read()[1].sessionId);
   await eventually(() => holdOf("gift-cards/ui")?.kind).toBe("cancelled");
+  const byHand = await main.launch({ target: "tasks/gift-cards/phases/ui", continue: true });
+  expect(byHand, byHand.message).toMatchObject({ status: "queued" });
+  await eventually(() => holdOf("gift-cards/ui")).toBeUndefined();
+  await main.launchQueue.cancel(byHand.sessionId);
   const [{ sessionId }] = main.launchQueue.entries.read();
   main.drafts.add(sessionId, { text: "And the fees", agent: "plan" });
   expect(main.summaries.get(sessionId)).toMatchObject({ agent: "plan", pinned: "plan" });
@@ -207,6 +211,13 @@ test("phases wait for a slot, and a pause takes them out of the queue", async ()
     prompt: expect.stringMatching(/And the fees\n\nDo it$/),
     continue: true,
   });
+
+  // Text that waits there follows Agency's prompt, and a second pause leaves the user's pick alone.
+  main.drafts.add(sessionId, { text: "Typed early" });
+  await runEpic("orchestrator");
+  expect(main.drafts.get(sessionId).text).toMatch(/^Agency worker launch.*\n\nTyped early$/s);
+  await main.epicRuns.pause(model, epic());
+  expect(main.newWork.composed(composer).agent).toBe("plan");
   busy.release();
   await eventually(() => s.truth.running()).toEqual([]);
   await Promise.all([main.launchQueue.advance(), main.epicRuns.advance()]);

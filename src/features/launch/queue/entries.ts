@@ -21,8 +21,8 @@ const rowSchema = z.object({
   key: z.string(),
   /** The `fingerprintOf` the draft that the user has asked us to send. */
   approved: z.string(),
-  /** The `picksIn` the launch's draft, joined. */
-  picks: text,
+  /** The agent, model and effort of the launch. */
+  picks: z.optional(z.array(z.string())),
   /** When the session's last run before it was queued began, or 0. */
   busyAt: z.number(),
   /** The slash command with which the draft begins. */
@@ -65,6 +65,11 @@ export function fingerprintOf({ text, attachments }: Draft): string {
 
 export function picksIn({ agent, model, variant }: Draft): string[] {
   return [agent, model, variant].flatMap((it) => it ?? []);
+}
+
+/** What the user has picked in the draft since the launch. */
+export function newPicks(draft: Draft, { picks }: Row): string[] {
+  return picksIn(draft).filter((it) => picks?.includes(it) === false);
 }
 
 const signalFile = "changed";

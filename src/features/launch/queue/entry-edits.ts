@@ -8,7 +8,7 @@ import { newWorkKey } from "../../../sessions/drafts/drafts";
 import type { Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { readSlashCommand } from "../../../sessions/slash-command";
-import { fingerprintOf, picksIn, type Entries, type Entry, type Row } from "./entries";
+import { fingerprintOf, newPicks, picksIn, type Entries, type Entry, type Row } from "./entries";
 import type { Slots } from "./slots";
 import type { Unstarted } from "./unstarted";
 
@@ -52,7 +52,8 @@ export class EntryEdits {
   }
 
   /** Gives the user's own part of the draft. */
-  release({ sessionId, item, sending }: Entry): Draft {
+  release(entry: Entry): Draft {
+    const { sessionId, item, sending } = entry;
     const { drafts } = this.options;
     const draft = drafts.get(sessionId);
     if (item && !sending) this.unstarted.add(sessionId, item);
@@ -61,8 +62,12 @@ export class EntryEdits {
     drafts.remember(text);
     if (!item || sending) return { ...draft, text };
     // Only a launch sets an item's status. It writes Agency's prompt anew, and reuses the session.
-    drafts.add(newWorkKey(item), { ...draft, text, continue: true });
+    // An epic's own picks must not replace those that the user has left in that composer.
+    const hasOwnPicks = !item.permit || newPicks(draft, entry).length > 0;
+    const own = hasOwnPicks ? draft : { attachments: draft.attachments };
+    drafts.add(newWorkKey(item), { ...own, text, continue: true });
     drafts.removeSent(sessionId, draft);
+    this.entries.poke();
     return { ...draft, text };
   }
 
@@ -73,8 +78,14 @@ export class EntryEdits {
     const earlier = this.entries.find(sessionId);
     const before = fingerprintOf(drafts.get(sessionId));
     const repeated = earlier?.item && item?.prompt;
+    // Agency knows its prompt only at the start of a message.
+    const atStart = item && !earlier;
     if (!ready.isKept)
-      drafts.add(sessionId, { ...draft, text: draft.text.replace(repeated ?? "", "") });
+      drafts.add(
+        sessionId,
+        { ...draft, text: draft.text.replace(repeated ?? "", "") },
+        { atStart },
+      );
     const now = fingerprintOf(drafts.get(sessionId));
     // Text that was in the composer already is not sent unless the user says so.
     const isApproved =
@@ -83,7 +94,7 @@ export class EntryEdits {
     const approved = isApproved ? now : "";
     if (earlier) this.entries.update(sessionId, { approved, fault: undefined });
     else {
-      const picks = picksIn(draft).join();
+      const picks = picksIn(draft);
       this.entries.set(sessionId, {
         server,
         order,

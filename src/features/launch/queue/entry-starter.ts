@@ -7,7 +7,7 @@ import { describeGone } from "../../../sessions/gone-worktrees";
 import { resultOf, type Result } from "../../../sessions/result";
 import type { SessionServices } from "../../../sessions/services";
 import { isRevoked } from "../automatic";
-import { fingerprintOf, picksIn, type Entries, type Entry } from "./entries";
+import { fingerprintOf, newPicks, type Entries, type Entry } from "./entries";
 import type { EntryEdits } from "./entry-edits";
 import { isDelivered, sendEntry, type SendOptions } from "./send-entry";
 import type { Slots } from "./slots";
@@ -67,10 +67,9 @@ export class EntryStarter {
     const own = this.edits.release(entry);
     if (!entry.item || entry.sending) return;
     const added = own.text.trim() || own.attachments[0]?.name;
-    const picks = picksIn(own);
-    const isRepicked = entry.picks !== undefined && picks.join() !== entry.picks;
+    const picks = newPicks(own, entry).join(", ");
     const lost = joinPresent(
-      [added && `your “${oneLine(added, 60)}”`, isRepicked && `your choice of ${picks.join(", ")}`],
+      [added && `your “${oneLine(added, 60)}”`, picks && `your choice of ${picks}`],
       " and ",
     );
     if (!lost) return;

@@ -59,10 +59,8 @@ export class LaunchQueue {
       const { agent } = drafts.get(id);
       return { queuePosition, ...(agent && { agent, pinned: agent }) };
     });
-    entries.onChange((sessionId) => {
-      this.unstarted.refresh(sessionId);
-      store.touch(sessionId);
-    });
+    entries.onChange((sessionId) => store.touch(sessionId));
+    entries.onPoke(() => this.unstarted.refresh());
     drafts.onDidWrite((id) => {
       const agent = entries.get(id)?.position && drafts.get(id).agent;
       if (agent && agent !== summaries.get(id)?.agent) store.touch(id);
@@ -116,13 +114,19 @@ export class LaunchQueue {
     });
   }
 
-  /** If the Agency item in `directory` is queued already, `draft` joins the prompt that waits. */
-  async joinItem(directory: string, draft?: Draft): Promise<Result | undefined> {
+  /** The entry of the Agency item in `directory`, if that waits for its turn. */
+  itemIn(directory: string): Entry | undefined {
     const { store } = this.options;
     const entry = this.entries
       .read()
       .find((it) => it.item && store.get(it.sessionId)?.session.directory === directory);
-    if (!entry?.position || entry.sending) return undefined;
+    return entry?.position && !entry.sending ? entry : undefined;
+  }
+
+  /** If the Agency item in `directory` is queued already, `draft` joins the prompt that waits. */
+  async joinItem(directory: string, draft?: Draft): Promise<Result | undefined> {
+    const entry = this.itemIn(directory);
+    if (!entry) return undefined;
     if (!draft) return { status: "queued", sessionId: entry.sessionId };
     return this.edits.add(
       { ...entry, draft },

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import { blocked } from "../../../base/problem";
 import { StoredTable } from "../../../base/storage/stored-table";
@@ -22,9 +23,10 @@ export class Unstarted {
 
   constructor(private readonly options: UnstartedOptions) {
     this.table = new StoredTable(options.storage, "agency.unstarted", placeSchema);
+    this.table.onChange((sessionId) => options.store.touch(sessionId));
     options.summaries.addFacts(({ id }) => (this.placeOf(id) ? { needsLaunch: true } : undefined));
     options.admission.addGuard(({ id }, origin) => {
-      if (origin !== "launch") this.refresh(id);
+      if (origin !== "launch") this.table.refresh(id);
       const place = origin !== "launch" && this.placeOf(id);
       if (!place) return Promise.resolve();
       return Promise.reject(
@@ -51,15 +53,16 @@ export class Unstarted {
     }
   }
 
-  /** Reads what another window may have stored. */
-  refresh(sessionId: string): void {
-    if (this.table.refresh(sessionId)) this.options.store.touch(sessionId);
+  /** Another window may have taken an item out of the queue, and its prompt out of the session's draft. */
+  refresh(): void {
+    this.table.refreshAll();
+    for (const sessionId of this.table.ids()) this.options.drafts.refresh(sessionId);
   }
 
   notesOf(sessionId: string): SessionNote[] {
     const place = this.placeOf(sessionId);
     if (!place) return [];
-    const text = `${place.target} left the queue before it was started. Start Agency Work sends Agency's prompt, with what you type here.`;
+    const text = `${place.target} left the queue before it was started. Start Agency Work opens its composer, and takes along what you type here.`;
     const start = {
       title: "Start Agency Work",
       command: "agency.startWork",
@@ -81,6 +84,8 @@ export class Unstarted {
 
   private placeOf(sessionId: string): ItemPlace | undefined {
     const session = this.options.store.get(sessionId)?.session;
-    return session && session.busyAt === undefined ? this.table.get(sessionId) : undefined;
+    const place = session && !session.busyAt ? this.table.get(sessionId) : undefined;
+    // An item that was renamed or archived has left its folder.
+    return place && existsSync(session?.directory ?? "") ? place : undefined;
   }
 }
