@@ -3,10 +3,10 @@ import * as vscode from "vscode";
 import type { SessionServices } from "../sessions/services";
 import { commandsWith } from "./commands/command";
 import { inViewTitle } from "./commands/menus";
+import { currentSession } from "./current-session";
 import type { Documents } from "./editor/documents";
 import { chatCommands } from "./panels/chat-commands";
 import type { Panels } from "./panels/panels";
-import { currentSession } from "./current-session";
 import { showMenu } from "./status-menu";
 import type { TasksTree } from "./tasks-tree/tasks-tree";
 
