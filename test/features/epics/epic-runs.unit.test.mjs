@@ -46,6 +46,7 @@ function setUp(outcome = () => "admitted") {
         get: ignore,
         find: (id) => queue.has(id) && { item: { permit: queue.get(id) } },
       },
+      itemIn: ignore,
       withdraw: async (id) => queue.delete(id),
       advance: () => queue.forEach((permit, id) => existsSync(permit) || queue.delete(id)),
     },
