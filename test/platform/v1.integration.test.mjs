@@ -173,6 +173,38 @@ test("a session that another window's server runs shows as running, and takes no
   await expect.poll(() => processesOf(box, "supervisor")).toHaveLength(1);
 });
 
+test("a fork of a running turn, and a turn that failed before its first step, are not running in another window", async () => {
+  const turn = held();
+  box.model.script("Under way", turn);
+  const running = await w.start("Under way");
+  const { sessionId: fork } = await w.sessionActions.fork(running);
+  const failed = await w.start("Fine so far");
+  await w.reaches(failed, "done");
+  const [{ parts }] = await (await raw("GET", `/session/${failed}/message`)).json();
+  await raw("POST", `/session/${failed}/prompt_async`, {
+    agent: "orchestrator",
+    model: { providerID: "scripted", modelID: "gone" },
+    parts: [{ type: "text", text: "To no model", metadata: parts[0].metadata }],
+  });
+  await w.reaches(failed, "failed");
+
+  const other = await w.another({ storage: undefined });
+  await other.connection.connectOrStart();
+  const ids = [running, fork, failed];
+  for (const id of ids) await other.sessionActions.load(id);
+  await expect
+    .poll(() => ids.map((id) => other.summaries.get(id).state))
+    .toEqual(["running", "idle", "stopped"]);
+
+  box.model.script("Once again", turn);
+  await w.outbox.sendText({ sessionId: failed, text: "Once again", model: "scripted/m" });
+  await other.connection.refresh();
+  await other.reaches(failed, "running");
+  other.dispose();
+  turn.release();
+  await expect.poll(() => processesOf(box, "supervisor")).toHaveLength(1);
+});
+
 test("a killed server leaves its work stopped, the next work starts another, and that ends with the window", async () => {
   box.model.script("Cut short", { tools: [call.question("Still there?", ["Yes"])] });
   const id = await w.start("Cut short");

@@ -4,6 +4,9 @@ import type { Api } from "./api";
 import { loggedFailures } from "./plugin-log";
 import type { Reader } from "./reader";
 
+/** The files in `media/opencode-v1` that a window's own server loads. */
+export const ownPlugins = ["session-environment.mjs", "idle-times.mjs"];
+
 /** For each plugin that reminds agents of their open todos, whether it reminds this agent. */
 const reminds = new Map<string, (agent: string) => boolean>([
   ["oh-my-opencode", (agent) => !/^(prometheus|plan$)/i.test(agent)],
@@ -17,7 +20,7 @@ export function pluginCalls(api: Api, reader: Reader): PluginCalls {
     );
     const sources = plugin
       .map((entry) => (typeof entry === "string" ? entry : entry[0]))
-      .filter((source) => !source.endsWith("/opencode-v1/session-environment.mjs"));
+      .filter((source) => !ownPlugins.some((file) => source.endsWith(`/opencode-v1/${file}`)));
     if (sources.length === 0) return [];
     const logged = reader.owner && (await loggedFailures(api, directory));
     return sources.map((source) => {

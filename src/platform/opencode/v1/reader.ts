@@ -11,7 +11,7 @@ import type { Api } from "./api";
 import { toRetry, type EventContext, type Run } from "./events";
 import { isNote, pluginNoticeOf, runEndAfter, toMessages, type RunEnd } from "./messages";
 import type { V1Notes } from "./notes";
-import { inAnotherWindow, runsElsewhere, type Owner } from "./owner";
+import { inAnotherWindow, isIdleSince, otherOwner, type Owner } from "./owner";
 import { nextRecipient } from "./picks";
 import { toPermission, toQuestion } from "./requests";
 import { toSession, type StoredMessage } from "./translate";
@@ -103,9 +103,7 @@ export class Reader implements EventContext {
     const { last, prompt, storedPrompt, busyAt } = await this.tail(sessionId);
     const session = this.session(await this.undone.dropIfOutdated(info, last?.info.id));
     const end = last && (await this.endAt(sessionId, last));
-    const foreign =
-      runsElsewhere(storedPrompt, this.owner) || this.elsewhere.has(session.parentId ?? "");
-    const elsewhere = foreign && last !== undefined && !end;
+    const elsewhere = !!last && !end && (await this.runsElsewhere(session, last, storedPrompt));
     if (elsewhere !== this.elsewhere.has(sessionId)) {
       this.elsewhere[elsewhere ? "add" : "delete"](sessionId);
       this.fireEvent({ type: "facts", sessionId, facts: {}, running: elsewhere });
@@ -250,6 +248,15 @@ export class Reader implements EventContext {
     if (busy.length + inShell.length > 0) this.markBusy(directory);
     else if (this.busy.get(directory) === token) this.busy.delete(directory);
     return [...busy.map(([id]) => id), ...inShell];
+  }
+
+  /** For a session whose history has no end after `last`. */
+  private async runsElsewhere(session: Session, last: StoredMessage, prompt?: StoredMessage) {
+    if (this.elsewhere.has(session.parentId ?? "")) return true;
+    // A fork's copy of a prompt still names the server that runs the original.
+    if (!prompt || prompt.info.time.created < session.created) return false;
+    const owner = otherOwner(prompt, this.owner);
+    return !!owner && !(await isIdleSince(owner, last));
   }
 
   /** The end of the run whose last message this is. A steer that was never read is listed after that end. */

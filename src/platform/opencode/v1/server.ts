@@ -12,6 +12,7 @@ import type { Environment } from "../../process/environment";
 import { fitToShow } from "../../process/run";
 import { makeServerFolder } from "../server-folders";
 import type { Owner } from "./owner";
+import { ownPlugins } from "./plugins";
 
 /** The first start after an upgrade migrates the database. */
 const startsWithin = 120_000;
@@ -28,7 +29,7 @@ export class OwnServer {
   /** `media` is the path of the extension's `media` folder. */
   static async start(executable: string, base: Environment, media: string): Promise<OwnServer> {
     const helper = (name: string): string => join(media, "opencode-v1", name);
-    const config = withPlugin(base.OPENCODE_CONFIG_CONTENT, helper("session-environment.mjs"));
+    const config = withPlugins(base.OPENCODE_CONFIG_CONTENT, ownPlugins.map(helper));
     const scratch = await makeServerFolder();
     const password = randomBytes(24).toString("base64url");
     const env: Environment = {
@@ -87,10 +88,10 @@ export class OwnServer {
  * OpenCode adds the plugins in OPENCODE_CONFIG_CONTENT to the user's own, so no file of the user's
  * is changed.
  */
-function withPlugin(content: string | undefined, file: string): string {
+function withPlugins(content: string | undefined, files: readonly string[]): string {
   try {
     const config = JSON.parse(content || "{}") as { plugin?: unknown[] };
-    const plugin = [...(config.plugin ?? []), pathToFileURL(file).href];
+    const plugin = [...(config.plugin ?? []), ...files.map((file) => pathToFileURL(file).href)];
     return JSON.stringify({ ...config, plugin });
   } catch {
     throw new Problem("OPENCODE_CONFIG_CONTENT is not plain JSON. Correct it, or unset it.");
