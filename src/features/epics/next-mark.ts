@@ -14,8 +14,8 @@ export interface Facts {
    * workspace's queue.
    */
   readonly queue?: "waits" | "withdrawn" | "gone";
-  /** For a unit that was taken out of the queue: the user has queued it again. */
-  readonly isRequeued?: boolean;
+  /** For a unit that was taken out of the queue: its mark, if the user has queued it again. */
+  readonly requeued?: Mark;
 }
 
 function cancelled(key: string, at: number): Mark {
@@ -56,8 +56,8 @@ export function nextMark(mark: Mark | undefined, facts: Facts): Mark | "due" | u
     const reason = `${key} was reopened, and the epic starts each unit only once.`;
     return { state: "reopened", at, reason };
   }
-  const isTakenOut = mark?.state === "cancelled" && !facts.isRequeued;
-  if (mark?.state === "reopened" || isTakenOut || queue === "waits") return mark;
+  if (mark?.state === "cancelled") return facts.requeued ?? mark;
+  if (mark?.state === "reopened" || queue === "waits") return mark;
   if (queue === "gone") return cancelled(key, at);
   if (dropped.length > 0) {
     const reason = `${key} depends on ${dropped.join(", ")}, which was dropped. Reopen that, or remove the dependency.`;

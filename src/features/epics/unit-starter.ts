@@ -131,8 +131,20 @@ export class UnitStarter {
       ),
       busyAt: Math.max(0, ...runs),
       queue: mark?.state === "queued" ? this.queueState(run, mark) : undefined,
-      isRequeued: mark?.state === "cancelled" && !!this.options.launchQueue.itemIn(unit.directory),
+      requeued: mark?.state === "cancelled" ? this.requeued(run, unit) : undefined,
     });
+  }
+
+  /** A launch would join the user's entry too, but would queue the unit anew if that was cancelled meanwhile. */
+  private requeued(run: Run, unit: WorkItem): Mark | undefined {
+    const entry = this.options.launchQueue.itemIn(unit.directory);
+    return entry && this.records.isRunning(run)
+      ? this.queuedMark(run, entry.sessionId, Date.now())
+      : undefined;
+  }
+
+  private queuedMark({ permit }: Run, sessionId: string, at: number): Mark {
+    return { state: "queued", at, sessionId, permit, workspace: this.workspace, pid: process.pid };
   }
 
   private queueState(run: Run, mark: Extract<Mark, { state: "queued" }>): Facts["queue"] {
@@ -183,10 +195,8 @@ export class UnitStarter {
     { status, sessionId, message }: Result,
   ): Promise<Mark> {
     const { at } = starting;
-    const { workspace } = this;
     if (status === "admitted") return { state: "started" };
-    if (status === "queued" && sessionId)
-      return { state: "queued", at, sessionId, permit: run.permit, workspace, pid: process.pid };
+    if (status === "queued" && sessionId) return this.queuedMark(run, sessionId, at);
     // A unit is not at fault for a pause, a window that closes or a connection that was lost.
     if (status === "cancelled" || !this.isConnected) return starting;
     await model.refresh();

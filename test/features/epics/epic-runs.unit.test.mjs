@@ -46,7 +46,7 @@ function setUp(outcome = () => "admitted") {
         get: ignore,
         find: (id) => queue.has(id) && { item: { permit: queue.get(id) } },
       },
-      itemIn: ignore,
+      itemIn: () => (queue.has("a") ? { sessionId: "a" } : undefined),
       withdraw: async (id) => queue.delete(id),
       advance: () => queue.forEach((permit, id) => existsSync(permit) || queue.delete(id)),
     },
@@ -132,6 +132,21 @@ test.each([
   expect([...state().holds]).toMatchObject([
     ["task:b", { kind, reason: expect.stringContaining(reason) }],
   ]);
+});
+
+test("a unit that the user has queued again is followed and not launched, so that a second Cancel holds", async () => {
+  const { run, launches, queue, become, state } = setUp(() => "queued");
+  const holds = async () => {
+    await become(epicOf("e"), taskOf("a"));
+    return [...state().holds.values()].map(({ kind }) => kind);
+  };
+  await run();
+  queue.clear();
+  expect(await holds()).toEqual(["cancelled"]);
+  queue.set("a", undefined);
+  expect(await holds()).toEqual([]);
+  queue.clear();
+  expect([await holds(), launches]).toEqual([["cancelled"], ["a as build"]]);
 });
 
 test("a paused epic that got another task is followed when it is renamed", async () => {
