@@ -51,13 +51,15 @@ export function addRoundFacts(options: Options): void {
     return view.phase === "open" ? view.questions.length : 0;
   }
 
-  summaries.addFacts(({ id, round, state, unread }) => {
-    // Neither must hide how a later run has ended, but questions count again once a failure was seen.
-    const isSeenFailure = state === "failed" && !unread;
-    const end = round !== undefined && (state === "done" || isSeenFailure) && endOf(id);
+  summaries.addFacts(({ id, round, state, unread, costLimit, limitRaised }) => {
+    if (round === undefined) return undefined;
+    // Questions must not hide a later run's failure that the user has not seen, or its stop at a limit.
+    const isSettled =
+      state === "stopped" ? !costLimit?.reached && !limitRaised : state === "failed" && !unread;
+    const end = (state === "done" || isSettled) && endOf(id);
     if (!end) return undefined;
     if (typeof end === "number") return { openQuestions: end };
-    return isSeenFailure ? undefined : { state: "failed", reason: end };
+    return isSettled ? undefined : { state: "failed", reason: end };
   });
   interviews.onChange((sessionId) => {
     if (told.get(sessionId) === endOf(sessionId)) return;

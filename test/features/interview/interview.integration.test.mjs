@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
 import { countWork } from "../../../src/sessions/attention";
+import { held } from "../../support/service.mjs";
 import { memoryStorage } from "../../support/storage.mjs";
 import { begin, firstRound, handle, kinds, replies, when, who } from "./interviewing.mjs";
 import { sharedService } from "../../support/window.mjs";
@@ -466,6 +467,13 @@ test("a round's questions count as waiting, also after a reload, until they are 
   await window.interviews.refresh(interview.id);
   expect(countWork(window.summaries.list())).toMatchObject({ failed: 1, waiting: 0 });
   await window.sessionActions.markViewed(interview.id);
+  await expect.poll(shown).toEqual(Array(2).fill({ questions: 2, waiting: 1 }));
+
+  s.script("Never mind", held());
+  await window.outbox.sendText({ sessionId: interview.id, text: "Never mind" });
+  await window.reaches(interview.id, "running");
+  await window.sessionActions.stop(interview.id);
+  await window.reaches(interview.id, "stopped");
   await expect.poll(shown).toEqual(Array(2).fill({ questions: 2, waiting: 1 }));
 
   await interview.submit({ kind: "nudge", action: "finish" });
