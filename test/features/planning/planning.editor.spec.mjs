@@ -60,6 +60,13 @@ test("a plan is edited, keeps its edits through a reload and a new proposal, and
   await s.button("Use it with my edits").click();
   await expect(task("launch")).toBeHidden();
   await expect(s.button("Create Epic")).toBeEnabled();
+  await changes().fill("And refunds");
+  await s.button("Create Epic").click();
+  await expect(editor.dialog).toContainText("And refunds");
+  await editor.screenshot("plan-unsent-changes");
+  await editor.dialog.getByRole("button", { name: "Cancel" }).click();
+  await expect(changes()).toHaveValue("And refunds");
+  await changes().clear();
   await s.button("Create Epic").dblclick();
   await expect(s.button("Run Epic")).toBeVisible();
   await s.button("Run Epic").click();

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { oneLine } from "../../../base/format";
 import { Problem } from "../../../base/problem";
 import { documentOf } from "../../../platform/agency/workbase";
 import { resultOf, type Result } from "../../../sessions/result";
@@ -85,16 +86,13 @@ export class PlanView implements WebviewContent {
     const { spec } = this;
     const { plans, planner, epicCreation, panels } = this.services;
     return {
-      "plan.edit": ({ edit }) => {
-        const stored = planner.edit(spec, edit);
-        this.edits = stored.catch(() => undefined);
-        return stored;
-      },
-      "plan.typeChanges": ({ text }) => planner.typeChanges(spec, text),
+      "plan.edit": ({ edit }) => this.keep(planner.edit(spec, edit)),
+      "plan.typeChanges": ({ text }) => this.keep(planner.typeChanges(spec, text)),
       "plan.ask": ({ changes }) => this.edits.then(() => planner.ask(spec, { changes })),
       "plan.settle": ({ choice }) => planner.settle(spec, choice),
       "plan.create": async ({ shown }) => {
         await this.edits;
+        if (!(await this.mayLeaveOutChanges())) return { status: "cancelled" };
         const result = await epicCreation.create(spec, shown);
         await this.presenter?.refresh();
         return result;
@@ -129,6 +127,19 @@ export class PlanView implements WebviewContent {
       },
       "plan.openDocument": async ({ key }) => showFile(documentOf((await this.created(key)).item)),
     };
+  }
+
+  private keep<T>(stored: Promise<T>): Promise<T> {
+    this.edits = stored.catch(() => undefined);
+    return stored;
+  }
+
+  /** Once the creation has begun, the agent can no longer be asked. */
+  private async mayLeaveOutChanges(): Promise<boolean> {
+    const { changes = "", progress } = await this.services.plans.require(this.spec);
+    if (progress || !changes.trim()) return true;
+    const detail = `You have typed this, but not sent it with Ask for changes:\n\n${oneLine(changes, 300)}`;
+    return !!(await confirm("Create the epic without your changes?", detail, ["Create Epic"]));
   }
 
   private async created(key: string) {
