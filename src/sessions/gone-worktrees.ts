@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { Emitter } from "../base/emitter";
 import { joinPresent } from "../base/format";
 import { Problem } from "../base/problem";
-import type { Git } from "../platform/git/git";
+import type { GitIn } from "../platform/git/git";
 import {
   findGoneWorktree,
   goneWorktreesOf,
@@ -48,7 +48,7 @@ export class GoneWorktrees {
   readonly onChange = this.changed.event;
 
   constructor(
-    private readonly git: (folder: string) => Git,
+    private readonly git: GitIn,
     private readonly folders: () => readonly string[],
     private readonly connection: OpenCodeConnection,
     private readonly onError: (error: unknown) => void,

@@ -1,7 +1,7 @@
 // Lists a project's own files: what Git does not ignore, or without Git whatever is in the folder.
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Git } from "../../platform/git/git";
+import type { Git, GitIn } from "../../platform/git/git";
 import { searchKey } from "./search-key";
 
 export interface ListedPath {
@@ -19,7 +19,7 @@ const shortestLife = 2000;
 export class FileListings {
   private readonly listings = new Map<string, Promise<ListedPath[]>>();
 
-  constructor(private readonly git: (folder: string) => Git) {}
+  constructor(private readonly git: GitIn) {}
 
   of(root: string): Promise<ListedPath[]> {
     const known = this.listings.get(root);
@@ -34,7 +34,7 @@ export class FileListings {
   }
 }
 
-async function listFolder(git: (folder: string) => Git, root: string): Promise<ListedPath[]> {
+async function listFolder(git: GitIn, root: string): Promise<ListedPath[]> {
   const found = new Map<string, ListedPath>();
   const add = (path: string, isTracked: boolean): void => {
     if (!path || found.has(path)) return;

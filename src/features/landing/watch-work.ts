@@ -2,7 +2,7 @@ import { watch, type FSWatcher } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { throttle } from "../../base/throttle";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { gitFolderOf } from "../../platform/git/git-folders";
 import { keyOf } from "./work-records";
 import type { WorkStates } from "./work-states";
@@ -18,7 +18,7 @@ const mostFolders = 300;
 export function watchWork(
   states: WorkStates,
   recordsFolder: string,
-  git: (folder: string) => Git,
+  git: GitIn,
   until: AbortSignal,
 ): void {
   const watchers = new Map<string, FSWatcher>();

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { isWithin } from "../../base/files/paths";
 import { localBranchOf } from "../../platform/git/branches";
-import type { Git } from "../../platform/git/git";
+import type { Git, GitIn } from "../../platform/git/git";
 import { commonFolderOf } from "../../platform/git/git-folders";
 import { looseCommitOf } from "../../platform/git/loose-refs";
 import { isAncestor, pathsBetween, treeOf, whyNoMerging } from "../../platform/git/merge-trees";
@@ -61,7 +61,7 @@ export interface WorkState {
 }
 
 export async function readWorkState(
-  gitIn: (folder: string) => Git,
+  gitIn: GitIn,
   directory: string,
   checkout: Checkout | undefined,
   record: WorkRecord,
@@ -155,10 +155,7 @@ async function baseTipOf(git: Git, { owner }: Checkout, base: string): Promise<s
   return remote && (!local || (await isAncestor(git, local, remote))) ? remote : local;
 }
 
-async function landedOf(
-  gitIn: (folder: string) => Git,
-  { landing }: WorkRecord,
-): Promise<WorkState["landed"]> {
+async function landedOf(gitIn: GitIn, { landing }: WorkRecord): Promise<WorkState["landed"]> {
   if (!landing) return undefined;
   const git = gitIn(landing.repository);
   const tip = await commitOf(git, `refs/heads/${landing.base}`);
@@ -167,7 +164,7 @@ async function landedOf(
 }
 
 async function hasAppliedFiles(
-  gitIn: (folder: string) => Git,
+  gitIn: GitIn,
   { checkout, before, after }: NonNullable<WorkRecord["applied"]>,
 ): Promise<boolean> {
   if (!existsSync(checkout)) return false;

@@ -4,7 +4,7 @@ import { EarlyPlan } from "../../platform/agency/early-plan";
 import type { WorkItem } from "../../platform/agency/graph";
 import { markWorking, planLaunch, type Plan } from "../../platform/agency/plan";
 import type { Workbase } from "../../platform/agency/workbase";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import type { Servers } from "../../platform/opencode/servers";
 import type { Result } from "../../sessions/result";
 import type { ItemLock } from "./item-lock";
@@ -16,7 +16,7 @@ import { untilAborted } from "./until-aborted";
 
 export interface PreparationOptions {
   readonly agency: AgencyCli;
-  readonly git: (folder: string) => Git;
+  readonly git: GitIn;
   readonly servers: Servers;
   readonly launchQueue: LaunchQueue;
   readonly recipients: LaunchRecipients;

@@ -11,7 +11,7 @@ import {
   readBlob,
   type GitChange,
 } from "../../platform/git/changes";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { foldersOnDisk, topOf } from "../../platform/git/git-folders";
 import { isAncestor } from "../../platform/git/merge-trees";
 import { Snapshots } from "../../platform/git/snapshots";
@@ -54,7 +54,7 @@ export interface ChangesOptions {
   readonly workbases: WorkbaseModels;
   readonly worktrees: Worktrees;
   readonly goneWorktrees: GoneWorktrees;
-  readonly git: (folder: string) => Git;
+  readonly git: GitIn;
   readonly env: NodeJS.ProcessEnv;
   readonly attribution: Attribution;
   readonly reverted: RevertedChanges;

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import * as z from "zod/mini";
 import { StoredTable, type Storage } from "../../base/storage/stored-table";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 
 /** A file of a review. `copy` is the `hashOf` the text shown, if that is not the file on disk. */
 export interface ShownFile {
@@ -31,7 +31,7 @@ export class ViewedFiles {
 
   constructor(
     storage: Storage,
-    private readonly git: (folder: string) => Git,
+    private readonly git: GitIn,
   ) {
     this.table = new StoredTable(storage, "agency.viewed", z.record(z.string(), z.string()));
   }

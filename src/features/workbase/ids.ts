@@ -3,7 +3,7 @@ import { slugOf } from "../../base/format";
 import { readArchive } from "../../platform/agency/archive";
 import type { AgencyCli } from "../../platform/agency/cli";
 import type { ItemLocation } from "../../platform/agency/workbase";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { branchesOf } from "./repository-branches";
 import type { WorkbaseModel } from "./workbase-model";
 
@@ -31,7 +31,7 @@ const longestId = 100;
 
 export async function readTakenNames(
   cli: AgencyCli,
-  gitIn: (folder: string) => Git,
+  gitIn: GitIn,
   model: WorkbaseModel,
 ): Promise<TakenNames> {
   const [archived] = await Promise.all([readArchive(cli, model.workbase), model.current()]);

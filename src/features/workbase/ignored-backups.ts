@@ -6,7 +6,7 @@ import { canonicalDirectory } from "../../base/files/paths";
 import { slugOf } from "../../base/format";
 import { messageOf, Problem } from "../../base/problem";
 import type { WorkItem } from "../../platform/agency/graph";
-import type { Git } from "../../platform/git/git";
+import type { Git, GitIn } from "../../platform/git/git";
 import { ignoredPaths } from "../../platform/git/loose-work";
 
 /** An ignored file or folder that is larger than this, such as `node_modules`, is not copied. */
@@ -36,7 +36,7 @@ async function fits(path: string, budget: typeof sizeLimits): Promise<boolean> {
  * any.
  */
 export async function backUpIgnored(
-  gitIn: (folder: string) => Git,
+  gitIn: GitIn,
   units: readonly WorkItem[],
   home: string,
 ): Promise<string | undefined> {

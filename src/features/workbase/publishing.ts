@@ -8,7 +8,7 @@ import type { AgencyCli } from "../../platform/agency/cli";
 import type { WorkItem } from "../../platform/agency/graph";
 import { findWorkbase, type Workbase } from "../../platform/agency/workbase";
 import { fetchBranch } from "../../platform/git/fetch-branch";
-import type { Git } from "../../platform/git/git";
+import type { Git, GitIn } from "../../platform/git/git";
 import { uncommittedPaths } from "../../platform/git/loose-work";
 import { isAncestor } from "../../platform/git/merge-trees";
 import type { Environment } from "../../platform/process/environment";
@@ -41,7 +41,7 @@ export async function deliveryProgram(
 
 /** Throws unless the unit has commits on its branch, and no uncommitted files. */
 export async function refuseUnlessPushable(
-  gitIn: (folder: string) => Git,
+  gitIn: GitIn,
   { key, checkout }: WorkItem,
 ): Promise<Checkout> {
   if (!checkout || !existsSync(checkout.folder)) {
@@ -106,7 +106,7 @@ export async function refuseUnlessProposable(
 
 /** Asks the remote, since Agency's own clones do not track its branches. */
 export async function isOnRemote(
-  gitIn: (folder: string) => Git,
+  gitIn: GitIn,
   { delivery }: Workbase,
   { folder, branch }: Checkout,
 ): Promise<boolean> {

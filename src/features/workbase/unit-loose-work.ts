@@ -8,7 +8,7 @@ import type { WorkItem } from "../../platform/agency/graph";
 import type { Workbase } from "../../platform/agency/workbase";
 import { listCommits } from "../../platform/git/commits";
 import { fetchBranch } from "../../platform/git/fetch-branch";
-import type { Git } from "../../platform/git/git";
+import type { Git, GitIn } from "../../platform/git/git";
 import { hasWork } from "../../platform/git/has-work";
 import { countUnpushed, uncommittedPaths } from "../../platform/git/loose-work";
 import { backupDays, sortIgnored } from "./ignored-backups";
@@ -51,7 +51,7 @@ async function warnOfCommits(
  * uncommitted files.
  */
 export async function warnOfLooseWork(
-  gitIn: (folder: string) => Git,
+  gitIn: GitIn,
   { root, delivery }: Workbase,
   item: WorkItem,
   { deleting }: { deleting: boolean },

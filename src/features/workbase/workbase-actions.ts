@@ -9,7 +9,7 @@ import {
 } from "../../platform/agency/actions";
 import type { AgencyCli } from "../../platform/agency/cli";
 import type { WorkItem } from "../../platform/agency/graph";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { canStop } from "../../sessions/cards/card";
 import { refuseIfInUse } from "../../sessions/folders-in-use";
 import type { SessionServices } from "../../sessions/services";
@@ -66,7 +66,7 @@ export class WorkbaseActions {
   private readonly merges = new Map<string, BaseMerge>();
 
   private readonly cli: AgencyCli;
-  private readonly git: (folder: string) => Git;
+  private readonly git: GitIn;
 
   constructor(
     private readonly services: ActionsOptions,

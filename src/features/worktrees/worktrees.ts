@@ -6,7 +6,7 @@ import { canonicalDirectory } from "../../base/files/paths";
 import { slugOf } from "../../base/format";
 import { blocked, Problem } from "../../base/problem";
 import { findWorkbase, itemLocationOf } from "../../platform/agency/workbase";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { uncommittedWork } from "../../platform/git/loose-work";
 import { branchOf, listBranches } from "../../platform/git/starting-point";
 import {
@@ -39,7 +39,7 @@ export class Worktrees {
   readonly onChange = this.changed.event;
 
   constructor(
-    private readonly git: (folder: string) => Git,
+    private readonly git: GitIn,
     private readonly connection: OpenCodeConnection,
     private readonly setup: WorktreeSetup,
     private readonly decodeFile: DecodeFile,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Git } from "../git/git";
+import type { GitIn } from "../git/git";
 import type { AgencyCli } from "./cli";
 import { readGraph, type WorkItem } from "./graph";
 import { printPlan, type Plan } from "./plan";
@@ -25,7 +25,7 @@ export class EarlyPlan {
 
   constructor(
     private readonly cli: AgencyCli,
-    private readonly git: (folder: string) => Git,
+    private readonly git: GitIn,
     private readonly workbase: Workbase,
     readonly item: WorkItem,
   ) {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod/mini";
 import { StoredTable, type Storage } from "../../base/storage/stored-table";
 import type { AgencyCli } from "../../platform/agency/cli";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { worktreeVariables } from "../../platform/git/worktree-variables";
 import type { OpenCodeConnection } from "../../platform/opencode/data/backend";
 import { ownMetadata, type SessionMetadata } from "../../platform/opencode/data/session";
@@ -18,7 +18,7 @@ export interface EnvironmentsOptions {
   readonly store: Store;
   readonly connection: OpenCodeConnection;
   readonly agency: AgencyCli;
-  readonly git: (folder: string) => Git;
+  readonly git: GitIn;
   readonly host: NodeJS.ProcessEnv;
   /** The `agency.environment` setting. */
   readonly additions: () => Additions;

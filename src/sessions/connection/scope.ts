@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalDirectory, isWithin } from "../../base/files/paths";
 import { findWorkbase, itemLocationOf } from "../../platform/agency/workbase";
-import type { Git } from "../../platform/git/git";
+import type { GitIn } from "../../platform/git/git";
 import { recordsOf } from "../../platform/git/gone-worktrees";
 import { worktreesOf } from "../../platform/git/worktrees";
 
@@ -27,7 +27,7 @@ export class Scope {
 
   constructor(
     private readonly folders: () => readonly string[],
-    private readonly git: (folder: string) => Git,
+    private readonly git: GitIn,
   ) {}
 
   async includes(directory: string): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { Emitter } from "../../../base/emitter";
 import { isWithin, realPath } from "../../../base/files/paths";
-import type { Git } from "../../../platform/git/git";
+import type { GitIn } from "../../../platform/git/git";
 import { topOf } from "../../../platform/git/git-folders";
 import { whyUnsupported } from "../../../platform/opencode/data/backend";
 import {
@@ -79,7 +79,7 @@ export class ActivityRecorder {
   constructor(
     private readonly store: Store,
     private readonly activityLog: ActivityLog,
-    private readonly git: (folder: string) => Git,
+    private readonly git: GitIn,
     private readonly onError: (error: unknown) => void,
   ) {
     store.watchSessions(({ sessionId }) => this.follow(sessionId));

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { isWithin, realPath } from "../../../base/files/paths";
 import { blocked } from "../../../base/problem";
-import type { Git } from "../../../platform/git/git";
+import type { GitIn } from "../../../platform/git/git";
 import type { OpenCodeConnection } from "../../../platform/opencode/data/backend";
 import type { Store } from "../../../sessions/store/store";
 import type { Branch, Changes } from "../changes";
@@ -15,7 +15,7 @@ interface Options {
   readonly store: Store;
   readonly connection: OpenCodeConnection;
   readonly changes: Changes;
-  readonly git: (folder: string) => Git;
+  readonly git: GitIn;
 }
 
 /** What reverting one file would do: to its base in a checkout, and elsewhere by the session's change. */

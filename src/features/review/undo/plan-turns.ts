@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { oneLine } from "../../../base/format";
 import { blocked, Problem } from "../../../base/problem";
-import type { Git } from "../../../platform/git/git";
+import type { GitIn } from "../../../platform/git/git";
 import type { Backend, OpenCodeConnection } from "../../../platform/opencode/data/backend";
 import { toolsOf, type Message } from "../../../platform/opencode/data/message";
 import { ownMetadata, type Session } from "../../../platform/opencode/data/session";
@@ -24,7 +24,7 @@ interface Options {
   readonly store: Store;
   readonly connection: OpenCodeConnection;
   readonly changes: Changes;
-  readonly git: (folder: string) => Git;
+  readonly git: GitIn;
   readonly goneWorktrees: GoneWorktrees;
 }
 

@@ -16,7 +16,7 @@ import { join } from "node:path";
 import { Emitter } from "../../../base/emitter";
 import { withLockIn } from "../../../base/files/lock";
 import { blocked } from "../../../base/problem";
-import type { Git } from "../../../platform/git/git";
+import type { GitIn } from "../../../platform/git/git";
 import type { OpenCodeConnection } from "../../../platform/opencode/data/backend";
 import type { Message } from "../../../platform/opencode/data/message";
 import { unlessMissing } from "../../../platform/opencode/data/service-error";
@@ -53,7 +53,7 @@ export interface UndoOptions {
   readonly connection: OpenCodeConnection;
   readonly changes: Changes;
   readonly reverted: RevertedChanges;
-  readonly git: (folder: string) => Git;
+  readonly git: GitIn;
   readonly goneWorktrees: GoneWorktrees;
   readonly activityRecorder: ActivityRecorder;
   readonly dataFolder: string;

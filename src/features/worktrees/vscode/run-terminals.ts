@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Git } from "../../../platform/git/git";
+import type { GitIn } from "../../../platform/git/git";
 import { worktreeVariables } from "../../../platform/git/worktree-variables";
 import { inDialectOf } from "../../../platform/process/shell-dialect";
 import type { Rescue } from "../../../shell/deletion-guards";
@@ -15,7 +15,7 @@ export class RunTerminals {
   private readonly closed = new Set<string>();
   private readonly subscription = vscode.window.onDidOpenTerminal((it) => this.closeIfLate(it));
 
-  constructor(private readonly git: (folder: string) => Git) {}
+  constructor(private readonly git: GitIn) {}
 
   async start(folder: string, command: string, options: vscode.TerminalOptions): Promise<void> {
     const name = await this.nameFor(folder);
