@@ -1,4 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { relative } from "node:path";
 import * as z from "zod/mini";
 import { Emitter } from "../../base/emitter";
@@ -11,6 +12,7 @@ import { hasArrived } from "../../sessions/admission/admission";
 import type { Result } from "../../sessions/result";
 import type { SessionActions } from "../../sessions/session-actions";
 import type { Store } from "../../sessions/store/store";
+import { findQuote } from "./quoted-lines";
 
 const commentSchema = z.object({
   sessionId: z.string(),
@@ -92,17 +94,14 @@ export class Comments {
     });
   }
 
-  prompt(sessionId: string): string {
-    const comments = this.list(sessionId);
+  async prompt(sessionId: string, comments = this.list(sessionId)): Promise<string> {
     const root = comments.find((it) => it.root)?.root;
     const directory = this.store.get(sessionId)?.session.directory ?? "";
     const where = root && root !== realPath(directory) ? ` Paths are relative to ${root}.` : "";
+    const entries = await Promise.all(comments.map((comment) => formatComment(comment, root)));
     return [
       `I reviewed your changes and have ${plural(comments.length, "comment")}. Address each one.${where}`,
-      ...comments.map((comment, index) => {
-        const path = root ? relative(root, comment.path) : comment.path;
-        return `${index + 1}. ${formatComment({ ...comment, path })}`;
-      }),
+      ...entries.map((entry, index) => `${index + 1}. ${entry}`),
     ].join("\n\n");
   }
 
@@ -110,7 +109,7 @@ export class Comments {
     const sent = this.list(sessionId);
     if (sent.length === 0)
       return { status: "admitted", sessionId, message: "Another window has sent these comments." };
-    const text = this.prompt(sessionId);
+    const text = await this.prompt(sessionId, sent);
     // For a window that closes between sending the comments and removing them.
     const sharedKey = `review:${hash("sha256", JSON.stringify(sent.map((it) => [it.id, it.text])))}`;
     const result = await this.sessionActions.send({ sessionId, text, origin: "review", sharedKey });
@@ -133,9 +132,15 @@ export class Comments {
   }
 }
 
-function formatComment({ path, old, line, endLine, quote, text }: Comment): string {
-  if (line === 0) return `${path}\n${text}`;
+/** Gives the lines as they are on disk now, since that is where the agent will look. */
+async function formatComment(comment: Comment, root: string | undefined): Promise<string> {
+  const { old, quote, text } = comment;
+  const path = root ? relative(root, comment.path) : comment.path;
+  if (comment.line === 0) return `${path}\n${text}`;
+  const bytes = old ? undefined : await readFile(comment.path).catch(() => undefined);
+  const found = bytes && findQuote(new TextDecoder().decode(bytes), comment);
+  const { line, endLine } = found ?? comment;
   const lines = endLine > line ? `${line}-${endLine}` : line;
-  const place = `${path}:${lines}${old ? " (as it was before your changes)" : ""}`;
-  return `${place}\n${quote.replace(/^/gm, "> ")}\n${text}`;
+  const when = old ? "before your changes" : "when I read it; it may have changed or moved since";
+  return `${path}:${lines}${found ? "" : ` (as it was ${when})`}\n${quote.replace(/^/gm, "> ")}\n${text}`;
 }

@@ -147,7 +147,7 @@ test("a session whose newest pages are all undone opens on what still stands", a
   await expect(s.panel.getByText("Read a lot")).toBeHidden();
 });
 
-test("a comment is edited, and follows its line when the file changes", async () => {
+test("a comment is edited, is shown once after a refresh, and follows its line when the file changes", async () => {
   s.script("Raise it", { tools: [call.edit("src/cart.ts", "495", "595")] });
   const id = await s.create("Shipping", "Raise it");
   await s.menu(s.editor.row(/^Shipping, .*1 file/), "Review Changes");
@@ -159,12 +159,22 @@ test("a comment is edited, and follows its line when the file changes", async ()
   await s.editor.page.keyboard.type(" Name it.");
   await s.editor.commentButton("Save").click();
   await expect(s.editor.commentButton("Save")).toBeHidden();
+  s.script("One more", { tools: [call.write("tail.txt", "Tail\n")] });
+  await s.client.session.prompt({ sessionID: id, text: "One more" });
+  await s.menu(s.editor.row(/^Shipping, .*done.*2 files/), "Review Changes");
+  await expect(s.editor.reviewed).toHaveText([/cart\.ts/, /tail\.txt/]);
   writeFileSync(join(s.folder, "src/cart.ts"), `// A new first line.\n${read("src/cart.ts")}`);
   await expect(s.editor.codeLine("A new first line.")).toBeVisible();
+  await expect(s.editor.comments).toHaveCount(1);
+  await s.menu(s.editor.row(/^Shipping,/), "Review Changes");
+  await expect(s.editor.codeLine("A new first line.")).toBeHidden();
+  await expect(s.editor.comments).toHaveCount(1);
+  await s.editor.screenshot("review-comment-kept");
   await s.editor.command("Send Review Comments");
   await expect
-    .poll(async () => (await s.truth.prompts(id))[1])
+    .poll(async () => (await s.truth.prompts(id))[2])
     .toMatch(/src\/cart\.ts:15\n> .*595;\nWhy\? Name it\.$/);
+  await expect(s.editor.comments).toHaveCount(0);
 });
 
 test("work starts in a new worktree, which is removed with its changes on its branch", async () => {

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
+import { truncateMiddle } from "../../../src/platform/opencode/data/sizes";
 import { held } from "../../support/service.mjs";
 import { sharedService } from "../../support/window.mjs";
 
@@ -113,6 +114,26 @@ test("comments outlast a reload and a refusal, and go as one prompt under the pi
   expect(await s.truth.prompts(w.id)).toEqual([
     "Ask first",
     `I reviewed your changes and have 2 comments. Address each one.\n\n1. ${w.path("a.txt")}:1\n> one\nRename it.\n\n2. ${w.path("a.txt")}:7-8 (as it was before your changes)\n> x\n> y\nKeep these.`,
+  ]);
+});
+
+test("a comment is sent with the line that its quote is on now, or says that it may have changed", async () => {
+  const w = await open();
+  w.id = "ses_commented";
+  const long = Array.from({ length: 20_000 }, (_, n) => `row ${n}`).join("\n");
+  writeFileSync(w.path("a.txt"), `\uFEFFtop\r\nnew\r\none\r\n${long}\n`);
+  comment(w);
+  comment(w, { line: 2, endLine: 2, quote: "top" });
+  comment(w, { line: 3, endLine: 20_002, quote: truncateMiddle(long) });
+  comment(w, { line: 4, endLine: 4, quote: "rewritten" });
+  comment(w, { path: w.path("moved.txt") });
+  const doubt = " (as it was when I read it; it may have changed or moved since)";
+  expect((await w.comments.prompt(w.id)).match(/\w+\.txt:.*/g)).toEqual([
+    "a.txt:3",
+    "a.txt:1",
+    "a.txt:4-20003",
+    `a.txt:4${doubt}`,
+    `moved.txt:1${doubt}`,
   ]);
 });
 

@@ -47,12 +47,12 @@ async function send(
   sessionId: string | undefined,
 ): Promise<Result> {
   if (sessionId === undefined) return cancelled;
-  await threads.prepareToSend(sessionId);
+  threads.refuseIfEditing(sessionId);
   const count = plural(comments.list(sessionId).length, "comment");
   const result = await comments.send(sessionId);
   const open = { "Open Session": () => panels.open({ sessionId }) };
   if (succeeded(result)) return report({ message: `Sent ${count}.`, ...result }, open);
-  const kept = comments.list(sessionId).length > 0 ? comments.prompt(sessionId) : undefined;
+  const kept = comments.list(sessionId).length > 0 ? await comments.prompt(sessionId) : undefined;
   return report(result, { ...(store.get(sessionId) && open), ...copyButton(kept) });
 }
 

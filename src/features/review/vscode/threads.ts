@@ -1,11 +1,11 @@
-import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
-import { oneLine, plural } from "../../../base/format";
+import { joinPresent, oneLine, plural } from "../../../base/format";
 import { blocked } from "../../../base/problem";
 import { truncateMiddle } from "../../../platform/opencode/data/sizes";
 import { distinctTitleOf } from "../../../sessions/candidates";
 import type { SessionServices } from "../../../sessions/services";
 import type { Comment } from "../comments";
+import { findQuote } from "../quoted-lines";
 import type { ReviewServices } from "../services";
 import { describeDocument } from "./review-content-provider";
 import { isReviewTab } from "./review-scheme";
@@ -26,14 +26,21 @@ export class ReviewComment implements vscode.Comment {
   ) {}
 }
 
+interface Shown {
+  readonly thread: vscode.CommentThread;
+  readonly shownComment: ReviewComment;
+  /** The Uri of the thread's document. */
+  readonly address: string;
+}
+
 /** Shows the unsent review comments in the editor, one thread each, and takes new ones. */
 export class Threads implements vscode.Disposable {
   private readonly controller = vscode.comments.createCommentController("agency", "Agency Review");
   private readonly status = vscode.window.createStatusBarItem("agency.comments");
-  private readonly shown = new Map<
-    string,
-    { thread: vscode.CommentThread; shownComment: ReviewComment }
-  >();
+  private readonly shown = new Map<string, Shown>();
+  /** What the editor was last told of a document: whether it takes comments. */
+  private readonly offered = new WeakMap<vscode.TextDocument, boolean>();
+  private timer?: NodeJS.Timeout;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -43,13 +50,23 @@ export class Threads implements vscode.Disposable {
     this.controller.options = { placeHolder: "Tell the agent what to change here" };
     this.status.name = "Agency Review Comments";
     this.status.command = "agency.sendComments";
+    const follow = ({ uri }: vscode.TextDocument): void => {
+      if ([...this.shown.values()].some(({ address }) => address === uri.toString()))
+        this.settleSoon();
+    };
     this.subscriptions = vscode.Disposable.from(
       this.controller,
       this.status,
       services.comments.onChange(() => this.draw()),
-      reviews.onOpen(() => this.offerRanges()),
+      reviews.onOpen(() => this.settleSoon()),
       vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
-        if ([...opened, ...closed].some(isReviewTab)) this.offerRanges();
+        if ([...opened, ...closed].some(isReviewTab)) this.settleSoon();
+      }),
+      vscode.workspace.onDidOpenTextDocument(follow),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => follow(document)),
+      services.store.onDidChangeSession(({ sessionId }) => {
+        for (const shown of this.shown.values())
+          if (shown.shownComment.sessionId === sessionId) this.name(shown);
       }),
     );
     this.offerRanges();
@@ -97,26 +114,13 @@ export class Threads implements vscode.Disposable {
     this.services.comments.update(shownComment.id, text ? { text, sentAs: undefined } : {});
   }
 
-  /**
-   * A file can change after a comment was written, so each comment's line numbers are updated
-   * first.
-   */
-  async prepareToSend(sessionId: string): Promise<void> {
-    const { comments } = this.services;
-    for (const comment of comments.list(sessionId)) {
-      if (this.shown.get(comment.id)?.shownComment.mode === vscode.CommentMode.Editing) {
-        throw blocked("A comment is still being edited. Save it or cancel, then send.");
-      }
-      const shift = await shiftOf(comment);
-      if (shift)
-        comments.update(comment.id, {
-          line: comment.line + shift,
-          endLine: comment.endLine + shift,
-        });
-    }
+  refuseIfEditing(sessionId: string): void {
+    if (this.services.comments.list(sessionId).some(({ id }) => isEditing(this.shown.get(id))))
+      throw blocked("A comment is still being edited. Save it or cancel, then send.");
   }
 
   dispose(): void {
+    clearTimeout(this.timer);
     this.subscriptions.dispose();
   }
 
@@ -129,9 +133,30 @@ export class Threads implements vscode.Disposable {
   /** Setting the provider makes the editor ask it again. */
   private offerRanges(): void {
     this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }) =>
-        this.sessionOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+      provideCommentingRanges: (document) => {
+        const takesComments = !!this.sessionOf(document.uri);
+        this.offered.set(document, takesComments);
+        return takesComments ? [new vscode.Range(0, 0, document.lineCount - 1, 0)] : [];
+      },
     };
+  }
+
+  /**
+   * The editor draws all its threads anew when it shows a document, and when the provider is set. If two of
+   * these overlap, it shows each thread twice, and never removes the copy. So one thing is done at a time.
+   */
+  private settleSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      const outdated = vscode.workspace.textDocuments.filter(
+        (it) => this.offered.has(it) && this.offered.get(it) !== !!this.sessionOf(it.uri),
+      );
+      if (outdated.length === 0)
+        return this.services.comments.list().forEach((it) => this.place(it));
+      for (const document of outdated) this.offered.delete(document);
+      this.offerRanges();
+      this.settleSoon();
+    }, 200);
   }
 
   private draw(): void {
@@ -142,9 +167,8 @@ export class Threads implements vscode.Disposable {
       this.shown.delete(id);
     }
     for (const comment of comments) {
-      const { thread, shownComment } = this.shown.get(comment.id) ?? this.open(comment);
+      const { thread, shownComment } = this.place(comment);
       if (shownComment.mode === vscode.CommentMode.Preview) shownComment.body = comment.text;
-      shownComment.label = comment.sentAs ? "may have been sent" : "not sent";
       thread.comments = [shownComment];
     }
     const text = `Send ${plural(comments.length, "review comment")}`;
@@ -155,22 +179,68 @@ export class Threads implements vscode.Disposable {
     void vscode.commands.executeCommand("setContext", "agency.hasComments", comments.length > 0);
   }
 
-  private open({ id, sessionId, uri, line, endLine, text }: Comment) {
-    const range = new vscode.Range(Math.max(0, line - 1), 0, Math.max(0, endLine - 1), 0);
-    const shownComment = new ReviewComment(id, sessionId, text);
-    // The Comments view drops a file whose threads are all empty, and never lists that file again.
-    const thread = this.controller.createCommentThread(vscode.Uri.parse(uri), range, [
-      shownComment,
+  /** Shows the comment beside the lines that it quotes, or says that they have changed. */
+  private place(comment: Comment): Shown {
+    const known = this.shown.get(comment.id);
+    if (known && isEditing(known)) return known;
+    const address = this.addressOf(comment);
+    if (known?.address !== address) known?.thread.dispose();
+    const shown = known?.address === address ? known : this.open(comment, address);
+    const { thread, shownComment } = shown;
+    const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === address);
+    const found = document && findQuote(document.getText(), comment);
+    if (found) thread.range = rangeOf(found);
+    const label = joinPresent([
+      comment.sentAs ? "may have been sent" : "not sent",
+      document && !found && "its lines have changed",
     ]);
-    const session = this.services.store.get(sessionId)?.session;
-    thread.label = `For ${session ? oneLine(distinctTitleOf(session), 50) : "the agent"}`;
+    if (label === shownComment.label) return shown;
+    shownComment.label = label;
+    thread.comments = [shownComment];
+    return shown;
+  }
+
+  /** A review that is opened again may show the file as another document, such as a later snapshot. */
+  private addressOf({ uri, sessionId, path, old }: Comment): string {
+    const reviews = this.reviews.opened.list().filter((it) => it.sessionId === sessionId);
+    if (reviews.some(({ uris }) => uris.includes(uri))) return uri;
+    const file = reviews
+      .flatMap(({ files = [] }) => files)
+      .find((it) => [it.path, it.oldPath].includes(path));
+    return file?.[old ? "before" : "after"] ?? uri;
+  }
+
+  private open(comment: Comment, address: string): Shown {
+    const shownComment = new ReviewComment(comment.id, comment.sessionId, comment.text);
+    // The Comments view drops a file whose threads are all empty, and never lists that file again.
+    const thread = this.controller.createCommentThread(
+      vscode.Uri.parse(address),
+      rangeOf(comment),
+      [shownComment],
+    );
     thread.canReply = false;
     thread.contextValue = "kept";
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-    const shown = { thread, shownComment };
-    this.shown.set(id, shown);
+    const shown = { thread, shownComment, address };
+    this.name(shown);
+    this.shown.set(comment.id, shown);
     return shown;
   }
+
+  /** After a reload, the comments are known before their sessions are. */
+  private name({ thread, shownComment }: Shown): void {
+    const session = this.services.store.get(shownComment.sessionId)?.session;
+    const label = `For ${session ? oneLine(distinctTitleOf(session), 50) : "the agent"}`;
+    if (thread.label !== label) thread.label = label;
+  }
+}
+
+function isEditing(shown: Shown | undefined): boolean {
+  return shown?.shownComment.mode === vscode.CommentMode.Editing;
+}
+
+function rangeOf({ line, endLine }: Comment): vscode.Range {
+  return new vscode.Range(Math.max(0, line - 1), 0, Math.max(0, endLine - 1), 0);
 }
 
 async function placeIn(uri: vscode.Uri, range: vscode.Range | undefined) {
@@ -179,15 +249,4 @@ async function placeIn(uri: vscode.Uri, range: vscode.Range | undefined) {
   const lines = new vscode.Range(range.start.line, 0, range.end.line, Number.MAX_SAFE_INTEGER);
   const quote = truncateMiddle(document.getText(lines).replaceAll("\r\n", "\n"));
   return { line: range.start.line + 1, endLine: range.end.line + 1, quote };
-}
-
-/** By how many lines the quoted text has moved on disk: to its nearest occurrence, if it has one. */
-async function shiftOf({ path, old, line, quote }: Comment): Promise<number> {
-  if (old || !quote.trim()) return 0;
-  const lines = (await readFile(path, "utf8").catch(() => "")).split(/\r?\n/);
-  const quoted = quote.split("\n");
-  const shifts = lines.flatMap((_, index) =>
-    quoted.every((text, offset) => lines[index + offset] === text) ? [index + 1 - line] : [],
-  );
-  return shifts.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
 }
