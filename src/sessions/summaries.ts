@@ -7,7 +7,13 @@ import { backgroundShellsOf } from "./background-shells";
 import { canStop, isLive, type Progress } from "./cards/card";
 import { cardsOf } from "./cards/cards";
 import type { RememberedLinks } from "./cards/links";
-import { liveProgress, restingProgress, runStart, withShells } from "./cards/progress";
+import {
+  latestMessages,
+  liveProgress,
+  restingProgress,
+  runStart,
+  withShells,
+} from "./cards/progress";
 import { familyCost } from "./cost";
 import type { OwnFacts, SessionSummary } from "./session-summary";
 import type { SessionRecord } from "./store/record";
@@ -144,10 +150,11 @@ function familyProgress(
   if (requests.length > 0) return { state: "waiting" };
   if (record.running) return liveProgress(record);
   if (family.some(({ running }) => running)) return { state: "running" };
-  const { forkOf, created, busyAt = 0 } = record.session;
+  const { forkOf, created, busyAt } = record.session;
   const end = restingProgress(record);
-  // A fork's history begins with the runs of its origin.
-  const isOwn = end && !(forkOf && (end.ended ?? busyAt) < created);
+  // A fork's history begins with the runs of its origin. V2 dates the end of a step that V1 copied by that copy.
+  const ranAt = busyAt ? (end?.ended ?? busyAt) : lastStep(latestMessages(record))?.created;
+  const isOwn = end && !(forkOf && (ranAt ?? 0) < created);
   return withShells(isOwn ? end : { state: "idle" as const }, shells);
 }
 

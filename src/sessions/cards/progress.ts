@@ -74,16 +74,18 @@ export function shortfallOf(
   return { state: "empty", reason: "The model ended its turn with an empty reply." };
 }
 
+/** The history, or only its end if no more has been read. */
+export function latestMessages({ outline, tail = [] }: SessionRecord): readonly Message[] {
+  return outline.length > 0 ? outline : tail;
+}
+
 /**
  * When the latest run began. A run that OpenCode resumed after a restart began with its prompt, so its
  * start is unknown while that prompt is not loaded.
  */
-export function runStart({
-  session: { busyAt },
-  outline,
-  tail = [],
-}: SessionRecord): number | undefined {
-  const messages = outline.length > 0 ? outline : tail;
+export function runStart(record: SessionRecord): number | undefined {
+  const { busyAt } = record.session;
+  const messages = latestMessages(record);
   const at = messages.findLastIndex(
     (it) => it.kind === "notice" && it.title.endsWith("Continuing after restart"),
   );
@@ -104,7 +106,7 @@ export function withShells<T extends Pick<Progress, "reason"> & { state: State |
 
 /** How the latest run of a session that is not running ended. `undefined` if it never ran. */
 export function restingProgress(record: SessionRecord): Progress | undefined {
-  const messages = record.outline.length > 0 ? record.outline : (record.tail ?? []);
+  const messages = latestMessages(record);
   const end = endBeforeRedo(record.session, messages) ?? latestEnd(record.session, messages);
   const last = messages.findLast(({ kind }) => kind === "assistant" || kind === "user");
   const isCurrent =

@@ -154,11 +154,16 @@ export class FamilyReader {
     };
   }
 
-  /** A session's own record calls an empty or cut-off reply a success, and has no reason for a failure. */
+  /**
+   * A session's own record calls an empty or cut-off reply a success, and has no reason for a failure. One
+   * that V2 took over from V1 has no record of its runs at all.
+   */
   private async tail(backend: Backend, root: Session | undefined): Promise<Partial<ReadResults>> {
-    if (!root?.idleAt || root.outcome === "interrupted" || root.idleAt === this.tailAt) return {};
+    if (!root || root.outcome === "interrupted") return {};
+    const idleAt = root.idleAt ?? (root.busyAt === undefined ? 0 : undefined);
+    if (idleAt === undefined || idleAt === this.tailAt) return {};
     const page = await unlessMissing(backend.messages(root.id, 3));
-    this.tailAt = root.idleAt;
+    this.tailAt = idleAt;
     return { tails: new Map([[root.id, page?.items ?? []]]) };
   }
 

@@ -19,13 +19,13 @@ import { at, call, callWhenLoaded } from "./call";
 import { toSessionEvent } from "./events";
 import { reportsStoppedWork, reportsUserShell, toQueued } from "./inbox";
 import { mcpCalls } from "./mcp";
-import { toMessage } from "./messages";
 import { pluginCalls } from "./plugins";
 import { providerCalls } from "./providers";
 import { ReportsAside } from "./reports-aside";
 import { requestCalls } from "./requests";
 import { sentPromptCalls } from "./sent-prompts";
 import { shellCalls } from "./shells";
+import { toHistory } from "./from-v1";
 import { fromModelId, toModel, toModelId, toSession, toVariant } from "./translate";
 import { userRunCalls } from "./user-runs";
 
@@ -177,7 +177,7 @@ export function createV2Backend(
         client.message.list({ sessionID, limit, cursor }, o),
       );
       const next = (page.data.length === limit && page.cursor.next) || undefined;
-      return { items: page.data.map(toMessage).reverse(), next };
+      return { items: toHistory(page.data.toReversed()), next };
     },
     async inbox(sessionID) {
       const items = await call("read the queue", (o) => sessions.inbox.list({ sessionID }, o));

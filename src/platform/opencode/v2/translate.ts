@@ -41,18 +41,21 @@ export function toOutcome(outcome: string): RunOutcome {
 }
 
 export function toSession(info: V2.SessionInfo): Session {
+  const ourMetadata = toSessionMetadata(info.metadata);
+  // Of a fork that V1 made, only our metadata names the origin, and the total includes the origin's cost.
+  const forkOfV1 = info.fork || info.parentID ? undefined : ourMetadata?.forkOf;
   return {
     id: info.id,
     parentId: info.parentID,
-    forkOf: info.fork?.sessionID,
+    forkOf: info.fork?.sessionID ?? forkOfV1,
     directory: info.location.directory,
     title: info.title,
     agent: info.agent,
     model: info.model && toModelId(info.model),
     variant: toVariant(info.model),
-    ourMetadata: toSessionMetadata(info.metadata),
+    ourMetadata,
     ...(reportsAsideIn(info).length > 0 && { hasReportsAside: true }),
-    cost: info.cost,
+    cost: forkOfV1 ? 0 : info.cost,
     tokens: toTokens(info.tokens),
     created: info.time.created,
     updated: info.time.updated,

@@ -1,0 +1,50 @@
+import { rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { call } from "../../scripts/sandbox/model.mjs";
+import { OPENCODE_VERSIONS, opencodePath } from "../../scripts/tools/opencode.mjs";
+import { turnsOf } from "../../src/sessions/turns";
+import { held } from "../support/service.mjs";
+import { openWindow, ownSandbox } from "../support/window.mjs";
+
+test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states, turns, costs and agents", async () => {
+  const box = await ownSandbox({ version: "1.19.5" });
+  const before = await openWindow(box);
+  box.model.script("Delegate", { tools: [call.subagent("general", "Look", "the child")] });
+  box.model.script("Break", { status: 400, message: "No such luck" });
+  box.model.script("Wait", held());
+  const [done, failed, stopped] = await Promise.all(
+    ["Delegate", "Break", "Wait"].map((prompt) => before.start(prompt)),
+  );
+  await expect.poll(() => box.model.requests.some(({ prompt }) => prompt === "Wait")).toBe(true);
+  await before.sessionActions.stop(stopped);
+  await before.reaches(stopped, "stopped");
+  await before.reaches(failed, "failed");
+  await before.reaches(done, "done");
+  const { sessionId: fork } = await before.sessionActions.fork(done);
+  const { sessionId: empty } = await before.launch({ promptless: true });
+  before.dispose();
+
+  const program = join(box.home, ".programs/opencode");
+  rmSync(program);
+  symlinkSync(opencodePath(OPENCODE_VERSIONS[0]), program);
+  const w = await openWindow(box, { folder: before.folder });
+  await w.connection.connectOrStart();
+  const pinned = "orchestrator";
+  await expect
+    .poll(() => [done, failed, stopped, fork, empty].map((id) => w.summaries.get(id)))
+    .toMatchObject([
+      { state: "done", pinned, unread: false },
+      { state: "failed", pinned, reason: "No such luck" },
+      { state: "stopped", pinned },
+      { state: "idle", pinned, cost: 0 },
+      { state: "idle", pinned },
+    ]);
+
+  await w.sessionActions.load(done);
+  expect(w.summaries.get(done).cards).toMatchObject([{ description: "Look", state: "done" }]);
+  await w.outbox.sendText({ sessionId: done, text: "And on" });
+  await expect.poll(() => w.summaries.get(done)).toMatchObject({ state: "done", unread: true });
+  const { applied } = turnsOf(w.store.get(done).outline);
+  expect(applied.map(({ prompt }) => prompt.text)).toEqual(["Delegate", "And on"]);
+});
