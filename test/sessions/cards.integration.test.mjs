@@ -242,6 +242,23 @@ test("a deleted child leaves a card that says so, with no count and nothing to o
   await expect.poll(() => reloaded.summaries.get(id)?.delegates).toBe(true);
 });
 
+test("a sub-agent that goes on for the original is not at work in a fork, and does not end there", async () => {
+  const window = await s.open({ files });
+  const child = held();
+  const background = call.subagent("general", "Busy", "busy child", { background: true });
+  s.script("root of the busy", { tools: [background] }, { text: "It runs." });
+  s.script("busy child", child);
+  const id = await window.start("root of the busy");
+  await expect.poll(() => s.truth.replies(id)).toHaveLength(1);
+  await expectCards(window, id, [{ state: "running" }]);
+  const { sessionId: fork } = await window.sessionActions.fork(id);
+  await window.connection.track(fork);
+  await expectCards(window, fork, [{ sessionId: expect.any(String), state: "stopped" }]);
+  child.release();
+  await expect.poll(() => window.summaries.get(id).cards).toMatchObject([{ state: "done" }]);
+  expect(window.summaries.get(fork).cards).toMatchObject([{ state: "stopped" }]);
+});
+
 test("a fork shows the original's cards, leads back to itself, and is named when one is deleted", async () => {
   const window = await s.open({ files });
   s.script("forked root", { tools: [call.subagent("general", "Shared", "forked child")] });

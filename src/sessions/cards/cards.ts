@@ -35,7 +35,7 @@ export function cardsOf(
       const turn = turns[index];
       const deleted = childId !== undefined && store.isDeleted(childId);
       cards.push(
-        child && turn
+        child && turn && !worksForOrigin(parent, child, turn, call)
           ? childCard(parent, child, turn, nested, call)
           : { ...callCard(parent, call, deleted), sessionId: child?.session.id },
       );
@@ -45,6 +45,21 @@ export function cardsOf(
   return cards.sort(
     (a, b) => a.created - b.created || (order.get(a.id) ?? 0) - (order.get(b.id) ?? 0),
   );
+}
+
+/** Whether a fork has only a copy of the call, and the child has been at work for the original since. */
+function worksForOrigin(
+  parent: SessionRecord,
+  { running, outline }: SessionRecord,
+  turn: CallTurn,
+  call: Link,
+): boolean {
+  const hasGoneOn = running || (outline.at(-1)?.created ?? 0) > parent.session.created;
+  return isCopy(parent, call) && (isOpen(call.tool) || (turn.to === undefined && hasGoneOn));
+}
+
+function isCopy({ session }: SessionRecord, call: Link): boolean {
+  return session.forkOf !== undefined && call.since < session.created;
 }
 
 /**
@@ -145,8 +160,8 @@ function turnProgress(
 }
 
 /**
- * The card of a call that has no child: the child is not created yet, was deleted, or will never be
- * created.
+ * The card of a call that has no child: the child is not created yet, was deleted, will never be
+ * created, or works for another session.
  */
 function callCard(parent: SessionRecord, call: Link, deleted: boolean): TaskCard {
   const { id, agent, description, since } = call;
@@ -186,7 +201,7 @@ function callProgress(parent: SessionRecord, call: Link, deleted: boolean): Prog
   }
   // No event says that a plugin has given up a queued task.
   const abandoned = !call.childId && !parent.running;
-  return { state: deleted || abandoned ? "stopped" : "starting" };
+  return { state: deleted || abandoned || isCopy(parent, call) ? "stopped" : "starting" };
 }
 
 function sum<Key extends string>(items: readonly Partial<Record<Key, number>>[], key: Key): number {
