@@ -28,6 +28,16 @@ function status({ item, row, work, refused = [], ...more }) {
   });
 }
 
+test("a conflict is shown in place of checks that pass, but not of checks that fail", () => {
+  const conflict = { kind: "warning", brief: "conflicts with main" };
+  const shown = (...check) =>
+    status({ row: { notes: [conflict, ...checks(...check, output).notes] } }).checks.brief;
+  expect([shown("good", "checks pass"), shown("bad", "checks fail")]).toEqual([
+    "conflicts with main",
+    "checks fail",
+  ]);
+});
+
 // prettier-ignore
 test.each([
   ["blocked | by b, c |", { item: { status: "open", blockers: [{ key: "b" }, { key: "c" }] }, row: null }],

@@ -51,6 +51,13 @@ function checksOf(row: OverviewRow | undefined): SessionNote | undefined {
   return row?.notes.find(({ actions }) => actions?.some(({ command }) => /Check/.test(command)));
 }
 
+/** A card has room for one note. A conflict matters more than checks, unless those fail. */
+function newsOf(row: OverviewRow | undefined): SessionNote | undefined {
+  const checks = checksOf(row);
+  const conflict = row?.notes.find(({ brief = "" }) => /^(unresolved )?conflicts/.test(brief));
+  return checks?.kind === "bad" ? checks : (conflict ?? checks);
+}
+
 function releasesOf({ item, run }: UnitFacts): UnitAction[] {
   return run?.holds.get(item.id)?.actions.map((it) => forItem(it.title, it.command)) ?? [];
 }
@@ -166,7 +173,7 @@ export function unitStatusOf(facts: UnitFacts): UnitStatus {
     document,
     !isStale && forItem("All Task Actions…", "agency.showActions"),
   ].filter((action) => action instanceof Object);
-  const checks = checksOf(row);
+  const checks = newsOf(row);
   return {
     state,
     detail: detail ? oneLine(detail, 400) : undefined,

@@ -239,8 +239,10 @@ function isEditing(shown: Shown | undefined): boolean {
   return shown?.shownComment.mode === vscode.CommentMode.Editing;
 }
 
-function rangeOf({ line, endLine }: Comment): vscode.Range {
-  return new vscode.Range(Math.max(0, line - 1), 0, Math.max(0, endLine - 1), 0);
+/** It ends with the line's text, or else the thread would split a line that is wrapped. */
+function rangeOf({ line, endLine, quote }: Comment): vscode.Range {
+  const end = quote.length - quote.lastIndexOf("\n") - 1;
+  return new vscode.Range(Math.max(0, line - 1), 0, Math.max(0, endLine - 1), end);
 }
 
 async function placeIn(uri: vscode.Uri, range: vscode.Range | undefined) {
