@@ -1,11 +1,31 @@
 import * as vscode from "vscode";
+import { plural } from "../base/format";
+import { isLive } from "../sessions/cards/card";
 import type { SessionServices } from "../sessions/services";
+import { notify } from "./dialogs/report";
+
+type Services = Pick<
+  SessionServices,
+  "refresh" | "reconfigure" | "servers" | "store" | "summaries"
+>;
+
+/** Two servers on one machine share their sessions, but neither knows what the other is running. */
+function applySettings({ reconfigure, servers, store, summaries }: Services): void {
+  const { health } = store;
+  const outlives = health.state === "connected" && !health.unsupported.lifetime;
+  const running = outlives ? summaries.list().filter(({ state }) => isLive(state)).length : 0;
+  const origin = servers.remote?.origin;
+  void reconfigure();
+  if (running === 0 || origin === servers.remote?.origin) return;
+  notify(
+    "warning",
+    `This window has left a server with ${plural(running, "session")} at work. Another OpenCode with the same data may run that work a second time. Change agency.serverUrl back, or let the work end first.`,
+  );
+}
 
 /** Refreshes when the user comes back to the window, and when its folders or settings change. */
-export function watchWindow({
-  refresh,
-  reconfigure,
-}: Pick<SessionServices, "refresh" | "reconfigure">): vscode.Disposable {
+export function watchWindow(services: Services): vscode.Disposable {
+  const { refresh, reconfigure } = services;
   // The editor also reports a window whose user has become idle or active.
   let wasFocused = vscode.window.state.focused;
   return vscode.Disposable.from(
@@ -15,7 +35,7 @@ export function watchWindow({
     }),
     vscode.workspace.onDidChangeWorkspaceFolders(reconfigure),
     vscode.workspace.onDidChangeConfiguration(
-      (event) => event.affectsConfiguration("agency") && reconfigure(),
+      (event) => event.affectsConfiguration("agency") && applySettings(services),
     ),
   );
 }

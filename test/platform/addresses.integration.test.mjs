@@ -59,6 +59,15 @@ test.each([
   expect([state.trim(), proxied]).toEqual(["connected", 0]);
 });
 
+test("an address on this machine needs no http://", async () => {
+  const { port } = new URL(s.box.clientOptions().baseUrl);
+  const window = await s.open({ settings: { serverUrl: ` 127.0.0.1:${port} ` } });
+  expect(window.store.health).toEqual({
+    state: "locked",
+    reason: `The OpenCode server at http://127.0.0.1:${port} needs a password.`,
+  });
+});
+
 /** A window whose `agency.serverUrl` turns bad while the first matching request is on its way. */
 async function turningBad(pattern) {
   const settings = {};

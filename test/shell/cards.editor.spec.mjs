@@ -199,7 +199,7 @@ test("the panel of a session that another client deleted says so after a reload,
   const banner = () => s.panel.getByText("This session has been deleted.");
   await expect(banner()).toBeVisible();
   await s.editor.reload();
-  await expect(banner()).toBeVisible();
+  await expect(s.panel.getByText("This session has been deleted, or is on another")).toBeVisible();
   await expect(s.prompt).toHaveValue("Not sent yet");
   await s.button("New chat").click();
   await expect(s.panel.getByText("Say what the agent should do")).toBeVisible();

@@ -24,6 +24,13 @@ export interface ServersOptions {
   readonly media: string;
 }
 
+/** For another machine, `http` or `https` would be a guess. */
+function withScheme(typed = ""): string {
+  return typed
+    .trim()
+    .replace(/^(?=(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]):\d+(\/|$))/i, "http://");
+}
+
 /** Holds the `Source` that the settings select. */
 export class Servers {
   source: Source;
@@ -74,14 +81,14 @@ export class Servers {
   }
 
   private sendsEnvironment(): boolean {
-    const { serverUrl = "", sendEnvironmentTo } = this.options.settings();
-    const origin = URL.parse(serverUrl)?.origin;
-    return [sendEnvironmentTo ?? []].flat().some((url) => URL.parse(url)?.origin === origin);
+    const { serverUrl, sendEnvironmentTo = [] } = this.options.settings();
+    const originOf = (url?: string) => URL.parse(withScheme(url))?.origin;
+    return [sendEnvironmentTo].flat().some((url) => originOf(url) === originOf(serverUrl));
   }
 
   private create(): Source {
     const { options, notes } = this;
-    const url = options.settings().serverUrl?.trim();
+    const url = withScheme(options.settings().serverUrl);
     return url
       ? new RemoteSource({ ...options, notes, url, sendEnvironment: this.sendsEnvironment() })
       : new LocalSource({ ...options, notes, morePath: () => this.agencyFolders() });

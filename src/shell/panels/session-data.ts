@@ -30,7 +30,7 @@ export function sessionDataOf(
   if (!record || !summary)
     return {
       ...empty,
-      phase: isMissing || store.isDeleted(sessionId) ? "deleted" : "loading",
+      phase: store.isDeleted(sessionId) ? "deleted" : isMissing ? "missing" : "loading",
       title: "Session",
     };
   return {

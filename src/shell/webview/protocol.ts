@@ -129,7 +129,8 @@ export type SharedRequests = typeof draftRequests &
 /** What every feature's components know about the panel's subject. */
 export interface SessionData {
   readonly title: string;
-  readonly phase: "new" | "loading" | "ready" | "deleted";
+  /** `missing`: the server has no such session, and this window has not seen it deleted. */
+  readonly phase: "new" | "loading" | "ready" | "deleted" | "missing";
   /** Absent for new work, and until the session has been read. */
   readonly summary?: SessionSummary;
   /** From the root down. Empty for a root. */

@@ -7,6 +7,11 @@ import { RewindBanners } from "../../rewind/webview";
 import type { ComposerMessages } from "../composer-messages";
 import type { ChatMessages } from "../messages";
 
+const whyGone: Partial<Record<string, string>> = {
+  deleted: "This session has been deleted.",
+  missing: "This session has been deleted, or is on another OpenCode server.",
+};
+
 /** What the user should know before they type. */
 export function Banners(): VNode {
   const { notice, request, submitRequest } = useSession<ComposerMessages>();
@@ -24,12 +29,12 @@ export function Banners(): VNode {
           <Button onClick={() => void request("session.connect", {})}>Connect</Button>
         </Banner>
       )}
-      {phase === "deleted" && (
-        <Banner icon="warning" text="This session has been deleted.">
+      {whyGone[phase] && (
+        <Banner icon="warning" text={whyGone[phase]}>
           <Button onClick={() => void request("session.newWork", {})}>New chat</Button>
         </Banner>
       )}
-      {failure && !offline && phase !== "deleted" && <Banner icon="error" text={failure} />}
+      {failure && !offline && !whyGone[phase] && <Banner icon="error" text={failure} />}
       {summary && !offline && hasDrifted(summary) && (
         <Banner
           icon="warning"

@@ -16,9 +16,9 @@ export class ChatState implements FeatureState {
   readonly cards = computed(
     () => new Map(this.session.data.value?.summary?.cards.map((card) => [card.id, card])),
   );
-  readonly liveStep = computed(() =>
-    this.session.connected.value ? this.session.data.value?.chat.liveStep : undefined,
-  );
+  readonly connected = computed(() => this.session.connected.value);
+  /** While there is no connection, the step that was last known to run. */
+  readonly liveStep = computed(() => this.session.data.value?.chat.liveStep);
   /** The ids of the tool calls that wait for the user, and of the running background commands, as one text. */
   readonly liveIds = computed(() => {
     const { requests = [], shells = [] } =

@@ -59,7 +59,8 @@ export function useSending(focusBox: () => void): Sending {
     !interview &&
     !offline &&
     summary?.requests.some(({ sessionId }) => sessionId === summary.id) === true;
-  const isSendable = (filled || promptOptional) && !blocked && phase !== "deleted";
+  const isSendable =
+    (filled || promptOptional) && !blocked && !["deleted", "missing"].includes(phase);
 
   const ask = (question: CommandQuestion, resend: () => void): void =>
     setAsked({ about: "command", session, text: draft.value.text, question, resend });

@@ -14,7 +14,7 @@ type CallState = keyof typeof icons;
 
 export function callStateOf(
   { outcome, stepId, callId, shellId }: Pick<ToolRow, "outcome" | "stepId" | "callId" | "shellId">,
-  { liveStep, liveIds }: ChatState,
+  { liveStep, liveIds, connected }: ChatState,
 ): CallState {
   const isListed = (id: string | undefined): boolean =>
     !!id && liveIds.value.split("\n").includes(id);
@@ -22,6 +22,7 @@ export function callStateOf(
   if (outcome !== "open") return outcome;
   // After OpenCode has restarted, its history still calls an interrupted call "running".
   if (liveStep.value !== stepId) return "stopped";
+  if (!connected.value) return "disconnected";
   return isListed(callId) ? "waiting" : "running";
 }
 

@@ -28,6 +28,7 @@ function Placeholder(): VNode {
       : `Nothing has been sent yet.${summary?.needsLaunch ? "" : ` ${next}`}`,
     loading: offline ? "" : "Loading…",
     deleted: "",
+    missing: "",
   }[phase === "ready" && !chat.loaded ? "loading" : phase];
   return <p class="placeholder">{text}</p>;
 }
