@@ -161,6 +161,7 @@ test("a session that another window's server runs shows as running, and takes no
   await other.connection.connectOrStart();
   await other.sessionActions.load(id);
   await other.reaches(id, "running");
+  expect(other.summaries.get(id).activity).toBe("in another window");
   const refusal = { status: "blocked", message: expect.stringContaining("another window") };
   expect([
     await other.outbox.sendText({ sessionId: id, text: "Over it" }),

@@ -23,6 +23,8 @@ function isUnderWay({ topic, title, userShell }: Notice): boolean {
 
 /** The progress of a session that the service says is running. */
 export function liveProgress({ outline, forUser, session }: SessionRecord): Progress {
+  // What it does there, and whether it waits, is not known here.
+  if (session.unreachable) return { state: "running", activity: "in another window" };
   const step = lastStep(outline);
   const open = step?.completed === undefined ? step : undefined;
   const retry = open && awaitedRetry(open);

@@ -1,6 +1,7 @@
 import type { Emitter } from "../../../base/emitter";
 import { joinPresent, oneLine } from "../../../base/format";
 import type { Backend } from "../../../platform/opencode/data/backend";
+import { nameSome } from "../../../base/list-names";
 import { ServiceError, unlessMissing } from "../../../platform/opencode/data/service-error";
 import type { Session } from "../../../platform/opencode/data/session";
 import { describeGone } from "../../../sessions/gone-worktrees";
@@ -66,10 +67,11 @@ export class EntryStarter {
   withdraw(entry: Entry, why: string): void {
     const own = this.edits.release(entry);
     if (!entry.item || entry.sending) return;
-    const added = own.text.trim() || own.attachments[0]?.name;
+    const added = oneLine(own.text.trim(), 60);
+    const files = nameSome(own.attachments.map(({ name }) => name));
     const picks = newPicks(own, entry).join(", ");
     const lost = joinPresent(
-      [added && `your “${oneLine(added, 60)}”`, picks && `your choice of ${picks}`],
+      [added && `your “${added}”`, files, picks && `your choice of ${picks}`],
       " and ",
     );
     if (!lost) return;
