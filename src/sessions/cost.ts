@@ -9,7 +9,7 @@ export function costOf({ session, outline }: SessionRecord): number {
     if ((message.kind === "assistant" || message.kind === "notice") && isOwn)
       steps += message.cost ?? 0;
   }
-  return Math.max(session.cost, steps);
+  return session.costIncludesOrigin ? steps : Math.max(session.cost, steps);
 }
 
 export function familyCost(family: readonly SessionRecord[]): number {

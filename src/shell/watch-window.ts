@@ -14,9 +14,10 @@ function applySettings({ reconfigure, servers, store, summaries }: Services): vo
   const { health } = store;
   const outlives = health.state === "connected" && !health.unsupported.lifetime;
   const running = outlives ? summaries.list().filter(({ state }) => isLive(state)).length : 0;
-  const origin = servers.remote?.origin;
+  const origin = () => servers.remote?.origin.replace("//localhost:", "//127.0.0.1:");
+  const before = origin();
   void reconfigure();
-  if (running === 0 || origin === servers.remote?.origin) return;
+  if (running === 0 || before === origin()) return;
   notify(
     "warning",
     `This window has left a server with ${plural(running, "session")} at work. Another OpenCode with the same data may run that work a second time. Change agency.serverUrl back, or let the work end first.`,

@@ -66,7 +66,8 @@ test("an unreachable or malformed URL starts nothing, and clearing it turns to t
   for (const [serverUrl, message] of [
     [`http://127.0.0.1:${port}`, /cannot be reached/],
     [new URL(box.model.url).origin, /is not an OpenCode server/],
-    [`localhost:${port}`, /is not an http or https URL/],
+    [`localhost:${port}`, /cannot be reached/],
+    [`example.invalid:${port}`, /is not an http or https URL/],
     [`http://me:hunter2@127.0.0.1:${port}`, /^agency.serverUrl must not hold a user or a password/],
   ]) {
     settings.serverUrl = serverUrl;

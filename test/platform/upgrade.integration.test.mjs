@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { OPENCODE_VERSIONS, opencodePath } from "../../scripts/tools/opencode.mjs";
 import { turnsOf } from "../../src/sessions/turns";
+import { processesOf } from "../support/server.mjs";
 import { held } from "../support/service.mjs";
 import { openWindow, ownSandbox } from "../support/window.mjs";
 
@@ -13,9 +14,15 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   box.model.script("Delegate", { tools: [call.subagent("general", "Look", "the child")] });
   box.model.script("Break", { status: 400, message: "No such luck" });
   box.model.script("Wait", held());
-  const [done, failed, stopped] = await Promise.all(
-    ["Delegate", "Break", "Wait"].map((prompt) => before.start(prompt)),
+  box.model.script("Ask", { tools: [call.question("Well?", ["Yes"])] });
+  const [done, failed, stopped, dismissed, cutOff] = await Promise.all(
+    ["Delegate", "Break", "Wait", "Ask in vain", "Ask on"].map((prompt) => before.start(prompt)),
   );
+  for (const id of [dismissed, cutOff]) await before.reaches(id, "waiting");
+  await before.sessionActions.reply(before.summaries.get(dismissed).requests[0], {
+    kind: "dismiss",
+  });
+  await before.reaches(dismissed, "stopped");
   await expect.poll(() => box.model.requests.some(({ prompt }) => prompt === "Wait")).toBe(true);
   await before.sessionActions.stop(stopped);
   await before.reaches(stopped, "stopped");
@@ -24,6 +31,7 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   const { sessionId: fork } = await before.sessionActions.fork(done);
   const { sessionId: empty } = await before.launch({ promptless: true });
   before.dispose();
+  await expect.poll(() => processesOf(box, "serve")).toEqual([]);
 
   const program = join(box.home, ".programs/opencode");
   rmSync(program);
@@ -32,11 +40,13 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   await w.connection.connectOrStart();
   const pinned = "orchestrator";
   await expect
-    .poll(() => [done, failed, stopped, fork, empty].map((id) => w.summaries.get(id)))
+    .poll(() =>
+      [done, failed, stopped, dismissed, cutOff, fork, empty].map((id) => w.summaries.get(id)),
+    )
     .toMatchObject([
       { state: "done", pinned, unread: false },
       { state: "failed", pinned, reason: "No such luck" },
-      { state: "stopped", pinned },
+      ...Array(3).fill({ state: "stopped", pinned }),
       { state: "idle", pinned, cost: 0 },
       { state: "idle", pinned },
     ]);
@@ -47,4 +57,11 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   await expect.poll(() => w.summaries.get(done)).toMatchObject({ state: "done", unread: true });
   const { applied } = turnsOf(w.store.get(done).outline);
   expect(applied.map(({ prompt }) => prompt.text)).toEqual(["Delegate", "And on"]);
+
+  await w.sessionActions.load(fork);
+  const costs = [];
+  w.store.onDidChange(() => costs.push(w.summaries.get(fork).cost));
+  await w.outbox.sendText({ sessionId: fork, text: "The fork's own" });
+  await w.reaches(fork, "done");
+  expect(Math.max(...costs)).toBeCloseTo(0.1);
 });

@@ -271,6 +271,10 @@ test("a fork shows the original's cards, leads back to itself, and is named when
 
   const { store } = window;
   const [{ sessionId: child }] = window.summaries.get(fork).cards;
+  const { ended } = window.summaries.get(fork).cards[0];
+  await s.client.session.prompt({ sessionID: child, text: "More for the original" });
+  await expect.poll(() => window.summaries.get(id).cards[0].ended).toBeGreaterThan(ended);
+  expect(window.summaries.get(fork).cards).toMatchObject([{ state: "done", toolCalls: 1, ended }]);
   const wayBack = (from) => ancestorsOf(store, sessionVia(store, child, from)).map((it) => it.id);
   expect([wayBack(fork), wayBack(id)]).toEqual([[fork], [id]]);
 

@@ -32,10 +32,11 @@ export function cardsOf(
     const nested = child ? below(child) : [];
     const turns = child ? turnsOf(child, calls) : [];
     for (const [index, call] of calls.entries()) {
-      const turn = turns[index];
+      let turn = turns[index];
+      if (child && turn && isCopy(parent, call)) turn = untilFork(parent, child, turn, call);
       const deleted = childId !== undefined && store.isDeleted(childId);
       cards.push(
-        child && turn && !worksForOrigin(parent, child, turn, call)
+        child && turn
           ? childCard(parent, child, turn, nested, call)
           : { ...callCard(parent, call, deleted), sessionId: child?.session.id },
       );
@@ -47,15 +48,21 @@ export function cardsOf(
   );
 }
 
-/** Whether a fork has only a copy of the call, and the child has been at work for the original since. */
-function worksForOrigin(
-  parent: SessionRecord,
+/**
+ * A fork has only a copy of the call, and none of what the child has done for the original since. The
+ * turn is absent if the child was still at work.
+ */
+function untilFork(
+  { session: fork }: SessionRecord,
   { running, outline }: SessionRecord,
   turn: CallTurn,
   call: Link,
-): boolean {
-  const hasGoneOn = running || (outline.at(-1)?.created ?? 0) > parent.session.created;
-  return isCopy(parent, call) && (isOpen(call.tool) || (turn.to === undefined && hasGoneOn));
+): CallTurn | undefined {
+  if (isOpen(call.tool)) return undefined;
+  const later = outline.findIndex(({ created }) => created > fork.created);
+  const to = later < 0 ? outline.length : later;
+  if ((turn.to ?? Infinity) <= to || (later < 0 && !running)) return turn;
+  return recordedEnd(outline.slice(turn.from, to)) && { ...turn, to };
 }
 
 function isCopy({ session }: SessionRecord, call: Link): boolean {

@@ -5,7 +5,7 @@ import { truncateMiddle } from "../../../platform/opencode/data/sizes";
 import { distinctTitleOf } from "../../../sessions/candidates";
 import type { SessionServices } from "../../../sessions/services";
 import type { Comment } from "../comments";
-import { findQuote } from "../quoted-lines";
+import { findQuote, linesAround } from "../quoted-lines";
 import type { ReviewServices } from "../services";
 import { describeDocument } from "./review-content-provider";
 import { isReviewTab } from "./review-scheme";
@@ -250,5 +250,6 @@ async function placeIn(uri: vscode.Uri, range: vscode.Range | undefined) {
   const document = await vscode.workspace.openTextDocument(uri);
   const lines = new vscode.Range(range.start.line, 0, range.end.line, Number.MAX_SAFE_INTEGER);
   const quote = truncateMiddle(document.getText(lines).replaceAll("\r\n", "\n"));
-  return { line: range.start.line + 1, endLine: range.end.line + 1, quote };
+  const place = { line: range.start.line + 1, endLine: range.end.line + 1, quote };
+  return { ...place, around: linesAround(document.getText(), place) };
 }

@@ -52,6 +52,8 @@ export interface Session {
   readonly variant?: string;
   readonly ourMetadata?: SessionMetadata;
   readonly cost: number;
+  /** Set for a fork that V1 made. Its `cost` includes what its origin had spent. */
+  readonly costIncludesOrigin?: boolean;
   readonly tokens: number;
   readonly created: number;
   readonly updated: number;

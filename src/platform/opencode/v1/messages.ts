@@ -7,12 +7,13 @@ import {
   toPluginNotice,
   type PluginNotice,
 } from "../data/plugin-message";
+import { endsRun } from "../data/rejected-call";
 import type { RunOutcome } from "../data/session";
 import { stringAt } from "../data/tool-call";
 import { notCompacted, userShellEcho } from "../data/user-runs";
 import { metadataKey } from "../metadata";
 import { translateOrFallBack } from "../tolerance";
-import { rejectedByUser, toFailure, toStep } from "./steps";
+import { toFailure, toStep } from "./steps";
 import type { StoredMessage } from "./translate";
 import { announcesUserShell, userShellOf } from "./user-shell";
 
@@ -50,11 +51,7 @@ export function runEndOf({ info, parts }: StoredMessage): RunEnd | undefined {
     );
   const refused = parts.some(
     (part) =>
-      part.type === "tool" &&
-      part.state.status === "error" &&
-      // A sub-agent's call may only quote the rejection that ended the sub-agent. Its parent goes on.
-      (part.tool !== "task" || part.state.error.startsWith("The user")) &&
-      rejectedByUser.test(part.state.error),
+      part.type === "tool" && part.state.status === "error" && endsRun(part.tool, part.state.error),
   );
   if (refused) return runEndAfter(info.id, completed, "interrupted");
   const goesOn = !info.finish || ["tool-calls", "unknown"].includes(info.finish);

@@ -1,6 +1,7 @@
 // Translates the steps of a V1 model, with their texts and tool calls.
 import type * as V1 from "@opencode-ai/sdk/v2/client";
 import { type AssistantMessage, type Failure, type Part, type ToolPart } from "../data/message";
+import { rejectedByUser } from "../data/rejected-call";
 import type { Edit } from "../data/request";
 import { stringAt } from "../data/tool-call";
 import { toTokens } from "../metadata";
@@ -14,9 +15,6 @@ export function toFailure({ name, data }: NonNullable<V1.AssistantMessage["error
   return { message, aborted: name === "MessageAbortedError", ...(needsKey && { cause: "key" }) };
 }
 
-/** The errors of a call that the user rejected, which ends the run. A rejection with a reason does not. */
-export const rejectedByUser =
-  /dismissed this question|rejected permission to use this specific tool call\.$/;
 const refused = /^The user (rejected permission|has specified a rule which prevents)/;
 const cancelled = /^(Tool execution aborted|Task cancelled|Cancelled)$/;
 

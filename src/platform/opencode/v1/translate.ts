@@ -53,8 +53,8 @@ export function toSession(info: V1.Session, notedMetadata: SessionMetadata | und
     forkOf,
     title: placeholder ? undefined : info.title.replace(/ \(@.+ subagent\)$/, ""),
     ...(agent && { agent }),
-    // A fork's total includes what its origin had spent, so its cost is taken from its own steps.
-    cost: forkOf ? 0 : (info.cost ?? 0),
+    cost: info.cost ?? 0,
+    ...(forkOf && { costIncludesOrigin: true }),
     tokens: tokens ? toTokens(tokens) : 0,
     created: time.created,
     updated: time.updated,

@@ -1,21 +1,42 @@
 // V2 takes over V1's sessions when it first starts. Their runs have no recorded start or end.
 import type * as V2 from "@opencode/client";
 import type { Message } from "../data/message";
+import { endsRun } from "../data/rejected-call";
+import type { RunOutcome } from "../data/session";
 import { toFailure, toMessage } from "./messages";
 
-/** A step that V2 ran has the time at which its stream ended, or else the finish "error". */
-function endAfter(info: V2.SessionMessageInfo): Message | undefined {
-  if (info.type !== "assistant") return undefined;
-  const { id, time, finish = "unknown" } = info;
-  if (time.completed === undefined || time.streamed !== undefined || finish === "error")
-    return undefined;
-  const error = info.error && toFailure(info.error);
-  if (!error && ["tool-calls", "unknown"].includes(finish)) return undefined;
-  const outcome = error ? (error.aborted ? "interrupted" : "failed") : "succeeded";
-  return { kind: "idle", id: `${id}/end`, created: time.completed, outcome, error };
+type Step = V2.SessionMessageAssistant;
+
+/** A step of V2's own has no cost until it ends, and then has the time at which its stream did, or has failed. */
+function isFromV1({ cost, time, finish }: Step): boolean {
+  return cost !== undefined && time.streamed === undefined && finish !== "error";
+}
+
+/** `undefined` if another step was due. */
+function outcomeOf({ error, finish, content }: Step): RunOutcome | undefined {
+  if (error) return toFailure(error).aborted ? "interrupted" : "failed";
+  const isRejected = content.some(
+    (it) =>
+      it.type === "tool" && it.state.status === "error" && endsRun(it.name, it.state.error.message),
+  );
+  if (isRejected || !finish) return "interrupted";
+  return ["tool-calls", "unknown"].includes(finish) ? undefined : "succeeded";
 }
 
 /** Translates a page of the history, oldest first, and gives each of V1's runs its end. */
 export function toHistory(page: readonly V2.SessionMessageInfo[]): Message[] {
-  return page.flatMap((info) => [toMessage(info), endAfter(info) ?? []].flat());
+  return page.flatMap((info, index): Message[] => {
+    const message = toMessage(info);
+    if (info.type !== "assistant" || !isFromV1(info)) return [message];
+    const next = page[index + 1];
+    const goesOn = next?.type === "assistant" || (next?.type === "compaction" && !info.finish);
+    const outcome = goesOn ? undefined : outcomeOf(info);
+    if (!outcome) return [message];
+    const { id, time, error } = info;
+    const created = time.completed ?? time.created;
+    return [
+      message,
+      { kind: "idle", id: `${id}/end`, created, outcome, error: error && toFailure(error) },
+    ];
+  });
 }

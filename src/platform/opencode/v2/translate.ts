@@ -42,7 +42,7 @@ export function toOutcome(outcome: string): RunOutcome {
 
 export function toSession(info: V2.SessionInfo): Session {
   const ourMetadata = toSessionMetadata(info.metadata);
-  // Of a fork that V1 made, only our metadata names the origin, and the total includes the origin's cost.
+  // Of a fork that V1 made, only our metadata names the origin.
   const forkOfV1 = info.fork || info.parentID ? undefined : ourMetadata?.forkOf;
   return {
     id: info.id,
@@ -55,7 +55,8 @@ export function toSession(info: V2.SessionInfo): Session {
     variant: toVariant(info.model),
     ourMetadata,
     ...(reportsAsideIn(info).length > 0 && { hasReportsAside: true }),
-    cost: forkOfV1 ? 0 : info.cost,
+    cost: info.cost,
+    ...(forkOfV1 && { costIncludesOrigin: true }),
     tokens: toTokens(info.tokens),
     created: info.time.created,
     updated: info.time.updated,
