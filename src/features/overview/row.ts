@@ -61,6 +61,7 @@ function groupOf(summary: SessionSummary, facts: RowFacts, flags: readonly strin
   if (has("restorable") || kinds.includes("landed")) return "done";
   if (state === "failed" || kinds.includes("bad") || has("conflicted", "prompt-waits"))
     return "failed";
+  if (has("needs-merge") && !summary.workClosed) return "failed";
   if (has("landable", "proposable")) return "ready";
   return state === "idle" ? "unstarted" : "done";
 }

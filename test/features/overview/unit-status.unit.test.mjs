@@ -63,6 +63,7 @@ test.each([
   ["finished its run | 2 uncommitted files | Ask to Commit", { work: { uncommitted: 2, unpushed: 1 } }],
   ["started | 1 uncommitted file | Open Checkout", { row: null, work: { uncommitted: 1, reviewed: undefined } }],
   ["finished its run | 1 commit to push | Push…", { work: { unpushed: 1 } }],
+  ["finished its run | 1 commit to push | Continue…", { work: { unpushed: 1 }, row: { flags: ["needs-merge"] } }],
   ["finished its run | 1 commit to push |", { work: { unpushed: 1 }, row: checks("busy", "checking", output) }],
   ["checks fail | pushed | Hand to the Agent", { row: checks("bad", "checks fail", action("Hand to the Agent", "handOver"), output) }],
   ["checks fail | pull request open | Output", { ...pr("open"), row: checks("bad", "checks fail", output) }],

@@ -157,6 +157,9 @@ test("a comment is edited, is shown once after a refresh, and follows its line w
   await s.editor.comments.locator(".monaco-editor.focused").waitFor();
   await s.editor.page.keyboard.press("End");
   await s.editor.page.keyboard.type(" Name it.");
+  await s.menu(s.editor.row(/^Shipping,/), "Review Changes");
+  await expect(s.editor.toasts.filter({ hasText: "still being edited" })).toBeVisible();
+  await s.editor.clearNotifications();
   await s.editor.commentButton("Save").click();
   await expect(s.editor.commentButton("Save")).toBeHidden();
   s.script("One more", { tools: [call.write("tail.txt", "Tail\n")] });

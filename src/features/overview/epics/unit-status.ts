@@ -101,6 +101,8 @@ function atRest(facts: UnitFacts): Standing {
     const isOutForReview = pr && uncommitted + unpushed === 0;
     if (!isEmpty && !isOutForReview && work.reviewed === false) return review;
     if (uncommitted > 0) return hasRun ? commit : checkout;
+    // Agency pushes no branch that lacks its base.
+    if (unpushed > 0 && row?.flags.includes("needs-merge")) return can("work") && goOn;
     return deliveriesOf(facts).find(Boolean);
   };
   return checks?.kind === "bad"
@@ -173,7 +175,7 @@ export function unitStatusOf(facts: UnitFacts): UnitStatus {
     document,
     !isStale && forItem("All Task Actions…", "agency.showActions"),
   ].filter((action) => action instanceof Object);
-  const checks = newsOf(row);
+  const checks = item.finished ? checksOf(row) : newsOf(row);
   return {
     state,
     detail: detail ? oneLine(detail, 400) : undefined,

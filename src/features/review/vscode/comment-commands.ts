@@ -47,7 +47,7 @@ async function send(
   sessionId: string | undefined,
 ): Promise<Result> {
   if (sessionId === undefined) return cancelled;
-  threads.refuseIfEditing(sessionId);
+  threads.prepareToSend(sessionId);
   const count = plural(comments.list(sessionId).length, "comment");
   const result = await comments.send(sessionId);
   const open = { "Open Session": () => panels.open({ sessionId }) };

@@ -79,6 +79,8 @@ export class Reviews implements vscode.Disposable {
   private readonly reloading = new Set<string>();
 
   readonly onOpen = this.didOpen.event;
+  /** Each is given the documents of a tab that is about to be replaced, and may throw to keep it. */
+  readonly replaceGuards: ((uris: readonly string[]) => void)[] = [];
 
   constructor(
     private readonly services: Services,
@@ -299,6 +301,8 @@ export class Reviews implements vscode.Disposable {
     // All the changes and the new changes are two views of one review, so they share a tab.
     const twins = coversSession(review) ? this.openFor(sessionId).filter(coversSession) : [];
     const replaces = [...new Set([title, ...twins.map((it) => it.title)])];
+    for (const { title, uris } of this.opened.list())
+      if (replaces.includes(title)) this.replaceGuards.forEach((guard) => guard(uris));
     this.opened.set(title, review);
     const viewed = await viewedFiles.among(markScopeOf(review), files);
     const isViewed = new Set(entries.filter((_, index) => viewed.has(files[index]!)));

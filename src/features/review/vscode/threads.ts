@@ -7,6 +7,7 @@ import type { SessionServices } from "../../../sessions/services";
 import type { Comment } from "../comments";
 import { findQuote, linesAround } from "../quoted-lines";
 import type { ReviewServices } from "../services";
+import type { ReviewFile } from "./opened-reviews";
 import { describeDocument } from "./review-content-provider";
 import { isReviewTab } from "./review-scheme";
 import type { Reviews } from "./reviews";
@@ -69,6 +70,13 @@ export class Threads implements vscode.Disposable {
           if (shown.shownComment.sessionId === sessionId) this.name(shown);
       }),
     );
+    // The editor would lose the edit, or bring it back later without telling us.
+    reviews.replaceGuards.push((uris) => {
+      if ([...this.shown.values()].some((it) => isEditing(it) && uris.includes(it.address)))
+        throw blocked(
+          "A comment is still being edited. Save it or cancel, then refresh the review.",
+        );
+    });
     this.offerRanges();
     this.draw();
   }
@@ -114,9 +122,15 @@ export class Threads implements vscode.Disposable {
     this.services.comments.update(shownComment.id, text ? { text, sentAs: undefined } : {});
   }
 
-  refuseIfEditing(sessionId: string): void {
-    if (this.services.comments.list(sessionId).some(({ id }) => isEditing(this.shown.get(id))))
-      throw blocked("A comment is still being edited. Save it or cancel, then send.");
+  /** A comment that has followed its file to a new name is sent under that name. */
+  prepareToSend(sessionId: string): void {
+    const { comments } = this.services;
+    for (const { id, path, old } of comments.list(sessionId)) {
+      if (isEditing(this.shown.get(id)))
+        throw blocked("A comment is still being edited. Save it or cancel, then send.");
+      const file = old ? undefined : this.fileOf(sessionId, path);
+      if (file && file.path !== path) comments.update(id, { path: file.path });
+    }
   }
 
   dispose(): void {
@@ -192,7 +206,7 @@ export class Threads implements vscode.Disposable {
     if (found) thread.range = rangeOf(found);
     const label = joinPresent([
       comment.sentAs ? "may have been sent" : "not sent",
-      document && !found && "its lines have changed",
+      document && !found && `its lines have changed from “${oneLine(comment.quote, 40)}”`,
     ]);
     if (label === shownComment.label) return shown;
     shownComment.label = label;
@@ -202,12 +216,16 @@ export class Threads implements vscode.Disposable {
 
   /** A review that is opened again may show the file as another document, such as a later snapshot. */
   private addressOf({ uri, sessionId, path, old }: Comment): string {
-    const reviews = this.reviews.opened.list().filter((it) => it.sessionId === sessionId);
-    if (reviews.some(({ uris }) => uris.includes(uri))) return uri;
-    const file = reviews
-      .flatMap(({ files = [] }) => files)
-      .find((it) => [it.path, it.oldPath].includes(path));
-    return file?.[old ? "before" : "after"] ?? uri;
+    const reviews = this.reviews.opened.list();
+    if (reviews.some((it) => it.sessionId === sessionId && it.uris.includes(uri))) return uri;
+    return this.fileOf(sessionId, path)?.[old ? "before" : "after"] ?? uri;
+  }
+
+  private fileOf(sessionId: string, path: string): ReviewFile | undefined {
+    const files = this.reviews.opened
+      .list()
+      .flatMap((it) => (it.sessionId === sessionId && it.files) || []);
+    return files.find((it) => it.path === path) ?? files.find((it) => it.oldPath === path);
   }
 
   private open(comment: Comment, address: string): Shown {
