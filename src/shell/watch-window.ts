@@ -20,7 +20,7 @@ function applySettings({ reconfigure, servers, store, summaries }: Services): vo
   if (running === 0 || before === origin()) return;
   notify(
     "warning",
-    `This window has left a server with ${plural(running, "session")} at work. Another OpenCode with the same data may run that work a second time. Change agency.serverUrl back, or let the work end first.`,
+    `${plural(running, "session")} will go on at the old server. Here, such work may read stopped or be run a second time. Change agency.serverUrl back, or let the work end first.`,
   );
 }
 

@@ -9,6 +9,7 @@ import { rowsOf } from "../../src/features/chat/rows";
 import { listSavedRules, removeSavedRules } from "../../src/features/limits/saved-rules";
 import { isStoppedAt, never, spend } from "../features/limits/limited.mjs";
 import { pendingInOrder } from "../../src/sessions/pending-order";
+import { turnsOf } from "../../src/sessions/turns";
 import { namedAgents, ranAs, resultsOf } from "../support/heard.mjs";
 import { held } from "../support/service.mjs";
 import { createWindow } from "../support/window.mjs";
@@ -251,6 +252,22 @@ export function contract(version) {
     await w.sessionActions.update(id, { archived: false });
     expect(await w.start("And on", { continue: true })).toBe(id);
     await w.reaches(id, "done");
+  });
+
+  test("the first prompt of a fork that was made during a turn is a turn of its own", async () => {
+    const turn = held();
+    script("Keep at it", { tools: [call.shell("true")] }, turn);
+    const id = await w.start("Keep at it");
+    await expect.poll(() => resultsOf(box, "Keep at it")).toHaveLength(1);
+    const { sessionId: fork } = await w.sessionActions.fork(id);
+    turn.release();
+    await w.connection.track(fork);
+    expect(w.summaries.get(fork).state).toBe("idle");
+    await send(fork, "The fork's own");
+    await Promise.all([id, fork].map((it) => w.reaches(it, "done")));
+    await expect
+      .poll(() => turnsOf(w.store.get(fork).outline).applied.map(({ prompt }) => prompt.text))
+      .toEqual(["Keep at it", "The fork's own"]);
   });
 
   test("a turn's changes are reviewed, undone and redone, or that is said to be lacking", async () => {

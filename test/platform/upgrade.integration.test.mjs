@@ -29,6 +29,11 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   await before.reaches(failed, "failed");
   await before.reaches(done, "done");
   const { sessionId: fork } = await before.sessionActions.fork(done);
+  await before.outbox.sendText({ sessionId: done, text: "To be undone" });
+  await before.reaches(done, "done");
+  await before.sessionActions.load(done);
+  const [, { prompt }] = turnsOf(before.store.get(done).outline).applied;
+  await before.connection.requireBackend().setUndone(done, prompt.id);
   const { sessionId: empty } = await before.launch({ promptless: true });
   before.dispose();
   await expect.poll(() => processesOf(box, "serve")).toEqual([]);
@@ -44,7 +49,7 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
       [done, failed, stopped, dismissed, cutOff, fork, empty].map((id) => w.summaries.get(id)),
     )
     .toMatchObject([
-      { state: "done", pinned, unread: false },
+      { state: "done", pinned, unread: false, undone: true },
       { state: "failed", pinned, reason: "No such luck" },
       ...Array(3).fill({ state: "stopped", pinned }),
       { state: "idle", pinned, cost: 0 },
@@ -55,8 +60,10 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   expect(w.summaries.get(done).cards).toMatchObject([{ description: "Look", state: "done" }]);
   await w.outbox.sendText({ sessionId: done, text: "And on" });
   await expect.poll(() => w.summaries.get(done)).toMatchObject({ state: "done", unread: true });
-  const { applied } = turnsOf(w.store.get(done).outline);
-  expect(applied.map(({ prompt }) => prompt.text)).toEqual(["Delegate", "And on"]);
+  await expect
+    .poll(() => turnsOf(w.store.get(done).outline).applied.map(({ prompt }) => prompt.text))
+    .toEqual(["Delegate", "And on"]);
+  expect(JSON.stringify(box.model.requests.at(-1).body)).not.toContain("To be undone");
 
   await w.sessionActions.load(fork);
   const costs = [];

@@ -22,19 +22,16 @@ export function writtenBy(store: Store, rootId: string, top: string, since: numb
   const root = store.get(rootId);
   if (!root) return new Set();
   const [firstUndone] = turnsOf(root.outline, root.session.undoneFrom).undone;
+  const to = firstUndone?.prompt.created ?? Infinity;
   // A fork begins with a copy of its origin's steps.
-  const [from, to] = [
-    Math.max(since, root.session.created),
-    firstUndone?.prompt.created ?? Infinity,
-  ];
+  const counts = ({ created, completed = Infinity }: AssistantMessage): boolean =>
+    created >= root.session.created && completed >= since && created < to;
   return new Set(
     store
       .family(rootId)
       .flatMap(({ outline, session }) =>
         outline.flatMap((step) =>
-          step.kind === "assistant" && (step.completed ?? Infinity) >= from && step.created < to
-            ? writtenIn(step, session.directory, top)
-            : [],
+          step.kind === "assistant" && counts(step) ? writtenIn(step, session.directory, top) : [],
         ),
       ),
   );

@@ -2,20 +2,10 @@
 // undone turns are only recorded, and deleted before the next prompt. The record is in the session's
 // metadata, or in our notes where V1 stores no metadata.
 import type * as V1 from "@opencode-ai/sdk/v2/client";
-import * as z from "zod/mini";
 import type { SessionEvent } from "../data/session-event";
+import { undoneIn, undoneKey } from "../data/undone-record";
 import type { Api } from "./api";
 import type { Note, V1Notes } from "./notes";
-
-const key = "agencyUndone";
-
-const recordSchema = z.object({
-  version: z.literal(1),
-  /** A fork copies the metadata, and has other message ids. */
-  for: z.string(),
-  from: z.string(),
-  last: z.string(),
-});
 
 export class UndoneTurns {
   constructor(
@@ -24,16 +14,15 @@ export class UndoneTurns {
     private readonly fireEvent: (event: SessionEvent) => void,
   ) {}
 
-  of({ id, metadata }: V1.Session): Note["undone"] {
-    const record = recordSchema.safeParse(metadata?.[key]).data;
-    return record?.for === id ? record : this.notes.of(id).undone;
+  of(info: V1.Session): Note["undone"] {
+    return undoneIn(info) ?? this.notes.of(info.id).undone;
   }
 
   async write(info: V1.Session, undone: Note["undone"]): Promise<V1.Session> {
     const { id: sessionID, directory } = info;
     const metadata = {
       ...info.metadata,
-      [key]: undone && { version: 1, for: sessionID, ...undone },
+      [undoneKey]: undone && { version: 1, for: sessionID, ...undone },
     };
     const updated = await this.api.data("undo or redo the turn", (o) =>
       this.api.client.session.update({ sessionID, directory, metadata }, o),

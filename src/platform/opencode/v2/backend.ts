@@ -25,7 +25,8 @@ import { ReportsAside } from "./reports-aside";
 import { requestCalls } from "./requests";
 import { sentPromptCalls } from "./sent-prompts";
 import { shellCalls } from "./shells";
-import { toHistory } from "./from-v1";
+import { undoneIn } from "../data/undone-record";
+import { carryUndone, toHistory } from "./from-v1";
 import { fromModelId, toModel, toModelId, toSession, toVariant } from "./translate";
 import { userRunCalls } from "./user-runs";
 
@@ -168,7 +169,15 @@ export function createV2Backend(
       } while (cursor);
       return children;
     },
-    session: async (sessionID) => toSession(await read(sessionID)),
+    async session(sessionID) {
+      const info = await read(sessionID);
+      if (!undoneIn(info)) return toSession(info);
+      // If this fails, the turns stay in view, and the next read tries again.
+      await changeMetadata("hide the undone turns", sessionID, (now) =>
+        carryUndone(client, now),
+      ).catch(() => {});
+      return toSession(await read(sessionID));
+    },
     async running() {
       return new Set(Object.keys(await call("ask what is running", (o) => sessions.active(o))));
     },

@@ -3,6 +3,8 @@ import type * as V2 from "@opencode/client";
 import type { Message } from "../data/message";
 import { endsRun } from "../data/rejected-call";
 import type { RunOutcome } from "../data/session";
+import { undoneIn, undoneKey } from "../data/undone-record";
+import { call } from "./call";
 import { toFailure, toMessage } from "./messages";
 
 type Step = V2.SessionMessageAssistant;
@@ -33,10 +35,32 @@ export function toHistory(page: readonly V2.SessionMessageInfo[]): Message[] {
     const outcome = goesOn ? undefined : outcomeOf(info);
     if (!outcome) return [message];
     const { id, time, error } = info;
-    const created = time.completed ?? time.created;
+    // A step that was copied to a fork has the time of that copy as its end.
+    const latest = outcome === "succeeded" && next?.type === "user" ? next.time.created : Infinity;
+    const created = Math.min(time.completed ?? time.created, latest);
     return [
       message,
       { kind: "idle", id: `${id}/end`, created, outcome, error: error && toFailure(error) },
     ];
   });
+}
+
+/**
+ * Hides the turns that were undone on V1 in V2's own way. Resolves to the change of the session's
+ * metadata that drops our note of them.
+ */
+export async function carryUndone(
+  client: V2.OpenCodeClient,
+  info: V2.SessionInfo,
+): Promise<object> {
+  const [undone, sessionID] = [undoneIn(info), info.id];
+  const operation = "hide the undone turns";
+  const { data } = await call(operation, (o) => client.message.list({ sessionID, limit: 5 }, o));
+  const lastId = data.find(({ type }) => type === "user" || type === "assistant")?.id ?? "";
+  // A prompt that another client has sent since builds on those turns. Message ids sort by time.
+  if (undone && !info.revert && undone.from <= lastId && lastId <= undone.last)
+    await call(operation, (o) =>
+      client.session.revert.stage({ sessionID, messageID: undone.from, files: false }, o),
+    );
+  return { [undoneKey]: undefined };
 }

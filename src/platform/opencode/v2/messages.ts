@@ -17,7 +17,8 @@ const causes: Record<string, Failure["cause"]> = {
 };
 
 export function toFailure({ type, message }: V2.SessionStructuredError): Failure {
-  const aborted = type === "aborted" || message.startsWith("Subagent cancelled");
+  const aborted =
+    type === "aborted" || /^Subagent cancelled|interrupted before V2 migration$/.test(message);
   const cause = message.includes("user declined") ? "refused" : causes[type];
   return { message, aborted, ...(cause && { cause }) };
 }
@@ -54,7 +55,8 @@ function toParts({ content, time }: V2.SessionMessageAssistant): Part[] {
           {
             kind: "tool",
             id: part.id,
-            name: part.name,
+            // A step that V1 ran keeps V1's name for the tool.
+            name: part.name === "bash" ? "shell" : part.name,
             status: called?.status ?? "preparing",
             input: called?.input ?? {},
             metadata: called?.metadata ?? {},
