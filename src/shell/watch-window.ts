@@ -21,6 +21,10 @@ function applySettings({ reconfigure, servers, store, summaries }: Services): vo
   notify(
     "warning",
     `${plural(running, "session")} will go on at the old server. Here, such work may read stopped or be run a second time. Change agency.serverUrl back, or let the work end first.`,
+    {
+      "Open the Setting": () =>
+        vscode.commands.executeCommand("workbench.action.openSettings", "agency.serverUrl"),
+    },
   );
 }
 

@@ -30,8 +30,10 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   await before.reaches(done, "done");
   const { sessionId: fork } = await before.sessionActions.fork(done);
   await before.outbox.sendText({ sessionId: done, text: "To be undone" });
-  await before.reaches(done, "done");
   await before.sessionActions.load(done);
+  const ends = () => before.store.get(done).outline.filter(({ kind }) => kind === "idle");
+  await expect.poll(ends).toHaveLength(2);
+  await before.reaches(done, "done");
   const [, { prompt }] = turnsOf(before.store.get(done).outline).applied;
   await before.connection.requireBackend().setUndone(done, prompt.id);
   const { sessionId: empty } = await before.launch({ promptless: true });
@@ -63,7 +65,8 @@ test("the sessions that OpenCode 2 takes over from OpenCode 1 keep their states,
   await expect
     .poll(() => turnsOf(w.store.get(done).outline).applied.map(({ prompt }) => prompt.text))
     .toEqual(["Delegate", "And on"]);
-  expect(JSON.stringify(box.model.requests.at(-1).body)).not.toContain("To be undone");
+  const { body } = box.model.requests.find((it) => it.prompt === "And on");
+  expect(JSON.stringify(body)).not.toContain("To be undone");
 
   await w.sessionActions.load(fork);
   const costs = [];

@@ -28,8 +28,8 @@ const commentSchema = z.object({
   endLine: z.number(),
   /** Those lines, as the user saw them. */
   quote: z.string(),
-  /** See `linesAround`. */
-  around: z.optional(z.array(z.string())),
+  /** See `landmarksOf`. */
+  landmarks: z.optional(z.array(z.string())),
   text: z.string(),
   /** The key of an unconfirmed prompt that includes this comment. */
   sentAs: z.optional(z.string()),

@@ -5,36 +5,42 @@ interface QuotedLines {
   readonly line: number;
   readonly endLine: number;
   readonly quote: string;
-  readonly around?: readonly string[];
+  readonly landmarks?: readonly string[];
 }
 
-/** Each place that has the quote: how far it is from the comment's, and the lines before and after it. */
+const linesAbove = 6;
+
+/** Each place that has the quote: how far it is from the comment's, and the lines above it, nearest first. */
 function occurrences(text: string, { line, endLine, quote }: QuotedLines) {
   const lines = text.split(/\r?\n/);
-  const count = endLine - line + 1;
   return lines.flatMap((first, index) => {
     const isMatch =
       `${quote}\n`.startsWith(`${first}\n`.slice(0, 100)) &&
-      truncateMiddle(lines.slice(index, index + count).join("\n")) === quote;
+      truncateMiddle(lines.slice(index, index + endLine - line + 1).join("\n")) === quote;
     if (!isMatch) return [];
-    const around = [-2, -1, count, count + 1].map((at) => lines[index + at]?.slice(0, 200) ?? "");
-    return { shift: index + 1 - line, around };
+    const above = lines.slice(Math.max(0, index - linesAbove), index).reverse();
+    return { shift: index + 1 - line, above: above.map((it) => it.trim().slice(0, 200)) };
   });
 }
 
-/** For a quote such as `}`, which the text has more than once: the lines that tell it from its twins. */
-export function linesAround(text: string, quoted: QuotedLines): string[] | undefined {
+/** For a quote such as `}`, which the text has more than once: the lines above it that are above no twin. */
+export function landmarksOf(text: string, quoted: QuotedLines): string[] | undefined {
   const all = occurrences(text, quoted);
-  return all.length > 1 ? all.find(({ shift }) => shift === 0)?.around : undefined;
+  const ofTwins = new Set(all.flatMap(({ shift, above }) => (shift === 0 ? [] : above)));
+  const own = all.find(({ shift }) => shift === 0)?.above.filter((it) => it && !ofTwins.has(it));
+  return all.length > 1 && own?.length ? own : undefined;
 }
 
-/** Of several occurrences, the one with the most of the same lines around it, and then the nearest. */
+/** Of several occurrences, the one that is closest below a landmark, or else the nearest to where it was. */
 export function findQuote<T extends QuotedLines>(text: string, quoted: T): T | undefined {
-  const { line, endLine, around } = quoted;
+  const { line, endLine, landmarks } = quoted;
   if (line === 0) return quoted;
   const [best] = occurrences(text, quoted)
-    .map((it) => ({ ...it, same: it.around.filter((near, at) => near === around?.[at]).length }))
-    .filter(({ same }) => !around || same >= around.length / 2)
-    .sort((a, b) => b.same - a.same || Math.abs(a.shift) - Math.abs(b.shift));
+    .map(({ shift, above }) => ({
+      shift,
+      gap: landmarks ? above.findIndex((it) => landmarks.includes(it)) : 0,
+    }))
+    .filter(({ gap }) => gap >= 0)
+    .sort((a, b) => a.gap - b.gap || Math.abs(a.shift) - Math.abs(b.shift));
   return best && { ...quoted, line: line + best.shift, endLine: endLine + best.shift };
 }

@@ -105,6 +105,7 @@ export class Sync {
     const { sessionId } = event;
     if (event.type === "serverAsked")
       return this.inBackground(this.readServerQuestions(event.directory));
+    if (event.type === "sessionsAdded") return this.inBackground(this.reconcile(true));
     if (sessionId === noSession) return void store.apply(event);
     const parentId = event.type === "created" ? event.session.parentId : undefined;
     const known = store.get(parentId ?? sessionId) !== undefined;

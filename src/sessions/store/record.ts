@@ -113,6 +113,7 @@ export class SessionRecord {
       case "created":
       case "removed":
       case "serverAsked":
+      case "sessionsAdded":
       case "listsChanged":
       case "streaming":
         return true;

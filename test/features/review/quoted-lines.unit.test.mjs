@@ -1,21 +1,24 @@
 import { expect, test } from "vitest";
-import { findQuote, linesAround } from "../../../src/features/review/quoted-lines";
+import { findQuote, landmarksOf } from "../../../src/features/review/quoted-lines";
 
-const block = (name) => `function ${name}() {\n  start(${name});\n  end(${name});\n}\n`;
-const text = ["a", "b", "c"].map(block).join("");
-const brace = { line: 8, endLine: 8, quote: "}" };
-const comment = { ...brace, around: linesAround(text, brace) };
+const block = (name) => `function ${name}() {\n  if (ready) {\n    run(${name});\n  }\n}\n\n`;
+const textOf = (...names) => names.map(block).join("");
+const text = textOf("a", "b", "c");
+const commentOn = (line) => {
+  const place = { line, endLine: line, quote: text.split("\n")[line - 1] };
+  return { ...place, landmarks: landmarksOf(text, place) };
+};
+const endOfB = commentOn(11);
 
-test("a comment on a line that has twins follows its own line, and not the nearest twin", () => {
-  expect(findQuote(block("new") + text, comment).line).toBe(12);
+test.each([
+  ["a block is added above", textOf("new", "a", "b", "c"), 17],
+  ["a line is added just above", text.replace("(b);\n  }\n", "$&  more();\n"), 12],
+  ["the blocks change places", textOf("b", "c", "a"), 5],
+  ["its block is deleted", textOf("a", "c"), undefined],
+])("a comment on a line that has twins stays with its own when %s", (_, changed, line) => {
+  expect(findQuote(changed, endOfB)?.line).toBe(line);
 });
 
-test("a twin does not stand in for a line that was deleted", () => {
-  expect(findQuote(["a", "d", "e"].map(block).join(""), comment)).toBeUndefined();
-});
-
-test("a line that has no twin is found whatever is around it", () => {
-  const only = { line: 2, endLine: 2, quote: "  start(a);" };
-  const around = linesAround(text, only);
-  expect(findQuote("x\ny\n  start(a);\nz", { ...only, around }).line).toBe(3);
+test("a line that has no twin is found whatever is above it", () => {
+  expect(findQuote("x\n    run(b);\nz", commentOn(9)).line).toBe(2);
 });

@@ -176,6 +176,7 @@ export class Reviews implements vscode.Disposable {
   async reloadAfter(sessionId: string | undefined, root: string, job: () => Promise<void>) {
     const review = this.openFor(sessionId).find((it) => it.root && realPath(it.root) === root);
     if (!review?.source) return job();
+    this.guard([review.title]);
     this.reloading.add(review.title);
     try {
       await job();
@@ -205,6 +206,11 @@ export class Reviews implements vscode.Disposable {
 
   dispose(): void {
     this.outdated.dispose();
+  }
+
+  private guard(titles: readonly string[]): void {
+    for (const { title, uris } of this.opened.list())
+      if (titles.includes(title)) for (const guard of this.replaceGuards) guard(uris);
   }
 
   private openFor(sessionId: string | undefined): Review[] {
@@ -288,6 +294,7 @@ export class Reviews implements vscode.Disposable {
     const { files: changes, name: partName } = partOf(content.changes, source.part);
     const title = this.titleFor(source, sessionId);
     if (changes.length === 0) {
+      this.guard([title]);
       await vscode.window.tabGroups.close(tabsOf(title), true);
       return title;
     }
@@ -301,8 +308,7 @@ export class Reviews implements vscode.Disposable {
     // All the changes and the new changes are two views of one review, so they share a tab.
     const twins = coversSession(review) ? this.openFor(sessionId).filter(coversSession) : [];
     const replaces = [...new Set([title, ...twins.map((it) => it.title)])];
-    for (const { title, uris } of this.opened.list())
-      if (replaces.includes(title)) this.replaceGuards.forEach((guard) => guard(uris));
+    this.guard(replaces);
     this.opened.set(title, review);
     const viewed = await viewedFiles.among(markScopeOf(review), files);
     const isViewed = new Set(entries.filter((_, index) => viewed.has(files[index]!)));

@@ -5,7 +5,7 @@ import { truncateMiddle } from "../../../platform/opencode/data/sizes";
 import { distinctTitleOf } from "../../../sessions/candidates";
 import type { SessionServices } from "../../../sessions/services";
 import type { Comment } from "../comments";
-import { findQuote, linesAround } from "../quoted-lines";
+import { findQuote, landmarksOf } from "../quoted-lines";
 import type { ReviewServices } from "../services";
 import type { ReviewFile } from "./opened-reviews";
 import { describeDocument } from "./review-content-provider";
@@ -73,9 +73,7 @@ export class Threads implements vscode.Disposable {
     // The editor would lose the edit, or bring it back later without telling us.
     reviews.replaceGuards.push((uris) => {
       if ([...this.shown.values()].some((it) => isEditing(it) && uris.includes(it.address)))
-        throw blocked(
-          "A comment is still being edited. Save it or cancel, then refresh the review.",
-        );
+        throw blocked("A comment is still being edited. Save it or cancel, then try again.");
     });
     this.offerRanges();
     this.draw();
@@ -269,5 +267,5 @@ async function placeIn(uri: vscode.Uri, range: vscode.Range | undefined) {
   const lines = new vscode.Range(range.start.line, 0, range.end.line, Number.MAX_SAFE_INTEGER);
   const quote = truncateMiddle(document.getText(lines).replaceAll("\r\n", "\n"));
   const place = { line: range.start.line + 1, endLine: range.end.line + 1, quote };
-  return { ...place, around: linesAround(document.getText(), place) };
+  return { ...place, landmarks: landmarksOf(document.getText(), place) };
 }

@@ -47,6 +47,8 @@ export type SessionEvent = {
     }
   /** An MCP server has a question, which has to be read. Its directory is not always known. */
   | { readonly type: "serverAsked"; readonly directory?: string }
+  /** The service has got sessions that no event told of. The event's `sessionId` is `noSession`. */
+  | { readonly type: "sessionsAdded" }
   | { readonly type: "shellStarted"; readonly shell: RunningShell }
   /** The event's `sessionId` is `noSession`. */
   | { readonly type: "shellEnded"; readonly shellId: string }

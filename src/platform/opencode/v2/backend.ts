@@ -25,8 +25,9 @@ import { ReportsAside } from "./reports-aside";
 import { requestCalls } from "./requests";
 import { sentPromptCalls } from "./sent-prompts";
 import { shellCalls } from "./shells";
+import { noSession } from "../data/request";
 import { undoneIn } from "../data/undone-record";
-import { carryUndone, toHistory } from "./from-v1";
+import { carryUndone, toHistory, untilTakenOver } from "./from-v1";
 import { fromModelId, toModel, toModelId, toSession, toVariant } from "./translate";
 import { userRunCalls } from "./user-runs";
 
@@ -98,6 +99,11 @@ export function createV2Backend(
 
     listen: (signal, onOpen, onEvent) =>
       untilSilent(signal, async (watched, onActivity) => {
+        // The route is experimental. Without it, the sessions come with the next refresh.
+        untilTakenOver(client, watched).then(
+          (waited) => waited && onEvent({ type: "sessionsAdded", sessionId: noSession }),
+          () => {},
+        );
         for await (const event of client.event.subscribe({ signal: watched, onActivity })) {
           if (event.type === "server.connected") onOpen();
           const sessionEvent = translateOrFallBack(

@@ -1,4 +1,5 @@
 // V2 takes over V1's sessions when it first starts. Their runs have no recorded start or end.
+import { setTimeout as sleep } from "node:timers/promises";
 import type * as V2 from "@opencode/client";
 import type { Message } from "../data/message";
 import { endsRun } from "../data/rejected-call";
@@ -10,8 +11,8 @@ import { toFailure, toMessage } from "./messages";
 type Step = V2.SessionMessageAssistant;
 
 /** A step of V2's own has no cost until it ends, and then has the time at which its stream did, or has failed. */
-function isFromV1({ cost, time, finish }: Step): boolean {
-  return cost !== undefined && time.streamed === undefined && finish !== "error";
+function isFromV1({ cost, time, finish, retry }: Step): boolean {
+  return cost !== undefined && time.streamed === undefined && finish !== "error" && !retry;
 }
 
 /** `undefined` if another step was due. */
@@ -55,7 +56,7 @@ export async function carryUndone(
 ): Promise<object> {
   const [undone, sessionID] = [undoneIn(info), info.id];
   const operation = "hide the undone turns";
-  const { data } = await call(operation, (o) => client.message.list({ sessionID, limit: 5 }, o));
+  const { data } = await call(operation, (o) => client.message.list({ sessionID, limit: 100 }, o));
   const lastId = data.find(({ type }) => type === "user" || type === "assistant")?.id ?? "";
   // A prompt that another client has sent since builds on those turns. Message ids sort by time.
   if (undone && !info.revert && undone.from <= lastId && lastId <= undone.last)
@@ -63,4 +64,20 @@ export async function carryUndone(
       client.session.revert.stage({ sessionID, messageID: undone.from, files: false }, o),
     );
   return { [undoneKey]: undefined };
+}
+
+/**
+ * V2 already answers while it takes the sessions over, and sends no event for them. Resolves to whether
+ * that was under way, once it has ended.
+ */
+export async function untilTakenOver(
+  client: V2.OpenCodeClient,
+  signal: AbortSignal,
+): Promise<boolean> {
+  for (let waits = 0; ; waits++) {
+    const { status } = await client.experimental.migration.v1.status({ signal });
+    const isDue = status === "required" && waits < 10;
+    if (status !== "running" && !isDue) return waits > 0;
+    await sleep(1000, undefined, { signal });
+  }
 }
