@@ -37,7 +37,8 @@ async function expectAgreement() {
   }
   // Only rows on screen can be read, and a row that loads after the click opens by itself.
   await expect(async () => {
-    await editor.rows.first().hover();
+    // In a list that has scrolled, a sticky row covers the first one.
+    await editor.rows.first().hover({ force: true });
     await editor.page.getByRole("button", { name: "Collapse All" }).click();
     const labels = await editor.rows.evaluateAll((rows) => rows.map((it) => it.ariaLabel));
     expect(labels).toHaveLength(20);

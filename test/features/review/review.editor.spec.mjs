@@ -52,7 +52,7 @@ test("a turn's edit, addition, deletion, rename and binary file each open in the
   await expect(s.panel.getByText("Tidied.")).toBeHidden();
   const status = () => s.box.run("git", ["status", "--porcelain", "-z"], { cwd: s.folder });
   await expect.poll(status).toBe(" M src/banner.ts\0?? заметка one.md\0");
-  expect(read("src/banner.ts")).toMatch(/Procede[^]*\/\/ mine/);
+  await expect.poll(() => read("src/banner.ts")).toMatch(/Procede[^]*\/\/ mine/);
   await expect(s.editor.page.locator(".tab.dirty")).toHaveCount(0);
   await s.editor.command("Restore Files from Before Undo or Redo");
   await dialog.getByRole("button", { name: "Restore", exact: true }).click();
