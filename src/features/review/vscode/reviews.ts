@@ -72,6 +72,7 @@ const nothingNew = "Nothing has changed since you last opened this review.";
 /** Opens changes in the editor's multi-file diff, and knows which session each open review belongs to. */
 export class Reviews implements vscode.Disposable {
   readonly opened: OpenedReviews;
+  isOpening = false;
   private readonly outdated: OutdatedReviews;
   private readonly didOpen = new Emitter();
   /** One review opens at a time, since each depends on which column has the focus. */
@@ -313,7 +314,10 @@ export class Reviews implements vscode.Disposable {
     const viewed = await viewedFiles.among(markScopeOf(review), files);
     const isViewed = new Set(entries.filter((_, index) => viewed.has(files[index]!)));
     const viewedLast = [...entries.filter((it) => !isViewed.has(it)), ...isViewed];
-    await openDiffTab(panels, title, viewedLast, { sessionId, replaces });
+    this.isOpening = true;
+    await openDiffTab(panels, title, viewedLast, { sessionId, replaces }).finally(
+      () => (this.isOpening = false),
+    );
     this.outdated.forget(title);
     this.didOpen.fire();
     // This ticks a step of the walkthrough.

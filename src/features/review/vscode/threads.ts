@@ -148,6 +148,7 @@ export class Threads implements vscode.Disposable {
       provideCommentingRanges: (document) => {
         const takesComments = !!this.sessionOf(document.uri);
         this.offered.set(document, takesComments);
+        this.timer?.refresh();
         return takesComments ? [new vscode.Range(0, 0, document.lineCount - 1, 0)] : [];
       },
     };
@@ -155,11 +156,14 @@ export class Threads implements vscode.Disposable {
 
   /**
    * The editor draws all its threads anew when it shows a document, and when the provider is set. If two of
-   * these overlap, it shows each thread twice, and never removes the copy. So one thing is done at a time.
+   * these overlap, it shows each thread twice, and never removes the copy. So one thing is done at a time,
+   * once the editor has stopped asking.
    */
   private settleSoon(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
+      this.timer = undefined;
+      if (this.reviews.isOpening) return this.settleSoon();
       const outdated = vscode.workspace.textDocuments.filter(
         (it) => this.offered.has(it) && this.offered.get(it) !== !!this.sessionOf(it.uri),
       );
@@ -168,7 +172,7 @@ export class Threads implements vscode.Disposable {
       for (const document of outdated) this.offered.delete(document);
       this.offerRanges();
       this.settleSoon();
-    }, 200);
+    }, 400);
   }
 
   private draw(): void {
