@@ -7,6 +7,14 @@ import { expect, patience, s, test } from "../../support/editor/session.mjs";
 
 const read = (name) => readFileSync(join(s.folder, name), "utf8");
 
+/** From top to bottom. A review that replaces another reuses its elements, in any order. */
+const filesShown = () =>
+  s.editor.reviewed.evaluateAll((headers) =>
+    headers
+      .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+      .map((header) => header.querySelector(".label-name").textContent),
+  );
+
 async function typeInBanner(text) {
   const { page } = s.editor;
   await s.editor.openFile("src/banner.ts");
@@ -84,7 +92,7 @@ test("a review leaves out the user's save, says when it is out of date, and list
   await s.editor.screenshot("review-outdated");
   await s.editor.clearNotifications();
   await outdated.click();
-  await expect(s.editor.reviewed).toHaveText([/late\.txt/, /made\.txt/]);
+  await expect.poll(filesShown).toEqual(["late.txt", "made.txt"]);
   await expect(outdated).toBeHidden();
 
   await s.editor.commentOn("Made", "First remark");
@@ -165,7 +173,7 @@ test("a comment is edited, is shown once after a refresh, and follows its line w
   s.script("One more", { tools: [call.write("tail.txt", "Tail\n")] });
   await s.client.session.prompt({ sessionID: id, text: "One more" });
   await s.menu(s.editor.row(/^Shipping, .*done.*2 files/), "Review Changes");
-  await expect(s.editor.reviewed).toHaveText([/cart\.ts/, /tail\.txt/]);
+  await expect.poll(filesShown).toEqual(["cart.ts", "tail.txt"]);
   writeFileSync(join(s.folder, "src/cart.ts"), `// A new first line.\n${read("src/cart.ts")}`);
   await expect(s.editor.codeLine("A new first line.")).toBeVisible();
   await expect(s.editor.comments).toHaveCount(1);

@@ -166,8 +166,9 @@ export async function openWorkbench(page, url) {
     /** Adds a comment to the line of the multi-file diff that has the text. */
     async commentOn(text, comment) {
       // The editor offers the button on a move of the mouse, once it knows the commentable lines.
-      // A wrapped line has one on each of its rows.
-      const plus = page.locator(".editor.modified .comment-range-glyph.line-hover").first();
+      // A wrapped line has one on each of its rows, and so may an editor that is kept off screen for reuse.
+      const side = diffs.locator(".editor.modified", { hasText: text });
+      const plus = side.locator(".comment-range-glyph.line-hover:visible").first();
       const form = diffs.locator(".review-widget .comment-form .monaco-editor:visible");
       await expect(async () => {
         // A click can land and still run out of time.
