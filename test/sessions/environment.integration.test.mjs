@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { held } from "../support/service.mjs";
 import { sharedService } from "../support/window.mjs";
@@ -71,6 +71,27 @@ test("a window on another workspace neither takes away our additions nor brings 
   await expect
     .poll(() => Promise.all(ids.map(s.truth.shellOutputs)))
     .toEqual([["[added]"], ["[]"]]);
+});
+
+test("a window that reads a session while another is launching it leaves that one's additions", async () => {
+  const other = await s.proxied({ env: editor.env, folder: s.box.folder("racing") });
+  const adding = await s.proxied({ ...editor, folder: s.box.folder("racing/adding") });
+  const [hasRead, isPrepared, hasRun] = [1, 2, 3].map(() => Promise.withResolvers());
+  const isKnown = () => other.window.store.roots().length > 0;
+  // The other window reads the session as it was created, and next hears that it runs.
+  adding.proxy.before(/api\/session\/ses_/, () => hasRead.promise);
+  other.proxy.before(/\/message/, () => (hasRead.resolve(), isPrepared.promise));
+  other.proxy.before(/^GET/, () => isKnown() && hasRun.promise);
+  adding.proxy.before(/\/prompt/, () => (isPrepared.resolve(), vi.waitUntil(isKnown, 10_000)));
+  const step = held({ tools: [call.shell('echo "[$EXTRA]"')] });
+  s.script("probe the race", step);
+  const id = await adding.window.start("probe the race");
+  await expect.poll(() => other.window.store.get(id)?.running).toBe(true);
+  hasRun.resolve();
+  await other.window.connection.refresh();
+  step.release();
+  await expect.poll(() => s.truth.shellOutputs(id)).toEqual(["[added]"]);
+  expect(other.proxy.seen.filter((line) => line.endsWith("/environment"))).toEqual([]);
 });
 
 test("a session is still this workspace's after its additions are taken away", async () => {

@@ -100,7 +100,7 @@ export class InterviewStarter {
     }
 
     const ourMetadata = { version: 1, agent, interview: { file: path } } as const;
-    const { id: sessionId } = await backend.create({
+    const { id: sessionId } = await admission.create(backend, {
       ...choice,
       directory,
       title: `Spec: ${title}`,

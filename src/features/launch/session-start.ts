@@ -36,7 +36,7 @@ export async function startSession(
   run: Run,
   item?: PreparedItem,
 ): Promise<Result> {
-  const { connection, launchQueue, recipients } = options;
+  const { admission, launchQueue, recipients } = options;
   const { backend, signal, mode } = run;
   const { promptless, candidate } = launch;
   run.report("Creating the session…");
@@ -54,8 +54,8 @@ export async function startSession(
   const topic = mayWait ? oneLine(launch.prompt ?? "", 60) || launch.branch : undefined;
   const ourMetadata = { version: 1, agent: recipient.agent, identity, candidate, topic } as const;
   const session =
-    earlier ?? (await backend.create({ ...recipient, directory, title: item?.key, ourMetadata }));
-  if (!earlier) connection.addCreated(session);
+    earlier ??
+    (await admission.create(backend, { ...recipient, directory, title: item?.key, ourMetadata }));
   const opened = { session, isContinued: earlier !== undefined, recipient, identity };
   return deliver(options, opened, launch, run, item);
 }

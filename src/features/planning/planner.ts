@@ -222,7 +222,7 @@ export class Planner {
       offer,
     );
     requireModel(offer);
-    const session = await backend.create({
+    const session = await admission.create(backend, {
       ...choice,
       directory,
       title: `Plan: ${oneLine(plan.title)}`,

@@ -68,6 +68,14 @@ export class Admission {
     this.guards.push(guard);
   }
 
+  /** Creates a session that is this workspace's from the start, since another window may read it at once. */
+  async create(backend: Backend, options: Parameters<Backend["create"]>[0]): Promise<Session> {
+    const ourMetadata = { ...options.ourMetadata, addedBy: this.environments.workspaceId() };
+    const session = await backend.create({ ...options, ourMetadata });
+    this.connection.addCreated(session);
+    return session;
+  }
+
   admit(submission: Submission): Promise<Result> {
     const { sessionId, text, attachments = [], command, run, follows, heldKey } = submission;
     return this.sequencer.run(sessionId, async () => {
