@@ -1,11 +1,11 @@
+import { isFromOrigin } from "../platform/opencode/data/session";
 import type { SessionRecord } from "./store/record";
 
 /** OpenCode 1.3 keeps no total for a session, and later versions update it a moment after each step. */
 export function costOf({ session, outline }: SessionRecord): number {
   let steps = 0;
   for (const message of outline) {
-    // A fork's history begins with steps that its origin has paid for.
-    const isOwn = !session.forkOf || message.created >= session.created;
+    const isOwn = !isFromOrigin(session, message.created);
     if ((message.kind === "assistant" || message.kind === "notice") && isOwn)
       steps += message.cost ?? 0;
   }

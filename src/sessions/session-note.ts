@@ -12,6 +12,8 @@ export interface SessionNote {
   /** A sentence or two, for the panel and the row's tooltip. */
   readonly text: string;
   readonly kind: keyof typeof noteIcon;
+  /** The work conflicts with its base, or with another session's. */
+  readonly isConflict?: boolean;
   /** Words for the row's `contextValue`, which menus match. */
   readonly flags?: readonly string[];
   readonly actions?: readonly NoteAction[];

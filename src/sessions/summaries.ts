@@ -1,7 +1,11 @@
 import { lastStep } from "../platform/opencode/data/message";
 import type { Request } from "../platform/opencode/data/request";
-import type { Session } from "../platform/opencode/data/session";
-import { ownMetadata, titleOf } from "../platform/opencode/data/session";
+import {
+  isFromOrigin,
+  ownMetadata,
+  titleOf,
+  type Session,
+} from "../platform/opencode/data/session";
 import { byUrgency } from "./attention";
 import { backgroundShellsOf } from "./background-shells";
 import { canStop, isLive, type Progress } from "./cards/card";
@@ -150,11 +154,11 @@ function familyProgress(
   if (requests.length > 0) return { state: "waiting" };
   if (record.running) return liveProgress(record);
   if (family.some(({ running }) => running)) return { state: "running" };
-  const { forkOf, created, busyAt } = record.session;
+  const { busyAt } = record.session;
   const end = restingProgress(record);
-  // A fork's history begins with the runs of its origin. V2 dates the end of a step that V1 copied by that copy.
+  // V2 dates the end of a step that V1 copied by that copy.
   const ranAt = busyAt ? (end?.ended ?? busyAt) : lastStep(latestMessages(record))?.created;
-  const isOwn = end && !(forkOf && (ranAt ?? 0) < created);
+  const isOwn = end && !isFromOrigin(record.session, ranAt ?? 0);
   return withShells(isOwn ? end : { state: "idle" as const }, shells);
 }
 

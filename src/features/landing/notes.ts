@@ -168,6 +168,7 @@ export class LandingNotes {
     return {
       kind: kind === "conflict" || isUrgent ? "warning" : "plain",
       brief: kind === "conflict" ? `conflicts with ${whom}` : `shares files with ${whom}`,
+      isConflict: kind === "conflict",
       text: joinPresent(
         [...sentences, collisions.length > 5 && `And ${collisions.length - 5} more.`],
         " ",

@@ -149,6 +149,7 @@ export function conflictNote(state: WorkState, atRest: boolean): SessionNote | u
       unresolved.length > 0
         ? `Merging ${base}: ${nameSome(unresolved)} still ${unresolved.length > 1 ? "have" : "has"} conflicts.`
         : `Conflicts with ${base} in ${nameSome(conflicts)}.${why}`,
+    isConflict: true,
     flags: canResolve ? ["conflicted"] : atRest ? ["needs-merge"] : [],
     actions: canResolve ? [first(handOver), resolve] : [],
   };

@@ -23,22 +23,26 @@ function occurrences(text: string, { line, endLine, quote }: QuotedLines) {
   });
 }
 
-/** For a quote such as `}`, which the text has more than once: the lines above it that are above no twin. */
+/** For a quote that is blank, or that the text has more than once: the lines above it that are above no twin. */
 export function landmarksOf(text: string, quoted: QuotedLines): string[] | undefined {
   const all = occurrences(text, quoted);
   const ofTwins = new Set(all.flatMap(({ shift, above }) => (shift === 0 ? [] : above)));
   const own = all.find(({ shift }) => shift === 0)?.above.filter((it) => it && !ofTwins.has(it));
-  return all.length > 1 && own?.length ? own : undefined;
+  return all.length > 1 || !quoted.quote.trim() ? own : undefined;
 }
 
-/** Of several occurrences, the one that is closest below a landmark, or else the nearest to where it was. */
+/**
+ * Of several occurrences, the one that is closest below a landmark, or else the nearest to where it was.
+ * A quote that needs landmarks and has none is found only where it was.
+ */
 export function findQuote<T extends QuotedLines>(text: string, quoted: T): T | undefined {
   const { line, endLine, landmarks } = quoted;
   if (line === 0) return quoted;
   const [best] = occurrences(text, quoted)
+    .filter(({ shift }) => shift === 0 || landmarks?.length !== 0)
     .map(({ shift, above }) => ({
       shift,
-      gap: landmarks ? above.findIndex((it) => landmarks.includes(it)) : 0,
+      gap: landmarks?.length ? above.findIndex((it) => landmarks.includes(it)) : 0,
     }))
     .filter(({ gap }) => gap >= 0)
     .sort((a, b) => a.gap - b.gap || Math.abs(a.shift) - Math.abs(b.shift));

@@ -2,6 +2,7 @@
 // first prompt would then count as part of that turn, and undoing it would take back the original's work.
 import type { Backend } from "./data/backend";
 import type { Message } from "./data/message";
+import { isEndAfter } from "./data/run-end";
 import { unlessMissing } from "./data/service-error";
 import type { Session } from "./data/session";
 
@@ -10,7 +11,7 @@ function withEnd(page: readonly Message[], forkedAt: number, nextAt: number): re
   const count = page.findLastIndex(({ created }) => created < forkedAt) + 1;
   const last = page.slice(0, count).findLast(({ kind }) => kind !== "notice" && kind !== "agent");
   const next = page[count];
-  if (!last || last.kind === "idle" || (next ? next.id === `${last.id}/end` : nextAt < forkedAt))
+  if (!last || last.kind === "idle" || (next ? isEndAfter(last.id, next) : nextAt < forkedAt))
     return page;
   const ended = (last.kind === "assistant" && last.completed) || last.created;
   const created = Math.min(ended, forkedAt - 1);

@@ -1,5 +1,6 @@
 import { isOpen, lastStep, toolsOf, type Message } from "../../platform/opencode/data/message";
 import { isFromPlugin, promptIn } from "../../platform/opencode/data/plugin-message";
+import { isFromOrigin } from "../../platform/opencode/data/session";
 import { costOf } from "../cost";
 import type { SessionRecord } from "../store/record";
 import type { Store } from "../store/store";
@@ -33,7 +34,8 @@ export function cardsOf(
     const turns = child ? turnsOf(child, calls) : [];
     for (const [index, call] of calls.entries()) {
       let turn = turns[index];
-      if (child && turn && isCopy(parent, call)) turn = untilFork(parent, child, turn, call);
+      if (child && turn && isFromOrigin(parent.session, call.since))
+        turn = untilFork(parent, child, turn, call);
       const deleted = childId !== undefined && store.isDeleted(childId);
       cards.push(
         child && turn
@@ -63,10 +65,6 @@ function untilFork(
   const to = later < 0 ? outline.length : later;
   if ((turn.to ?? Infinity) <= to || (later < 0 && !running)) return turn;
   return recordedEnd(outline.slice(turn.from, to)) && { ...turn, to };
-}
-
-function isCopy({ session }: SessionRecord, call: Link): boolean {
-  return session.forkOf !== undefined && call.since < session.created;
 }
 
 /**
@@ -208,7 +206,10 @@ function callProgress(parent: SessionRecord, call: Link, deleted: boolean): Prog
   }
   // No event says that a plugin has given up a queued task.
   const abandoned = !call.childId && !parent.running;
-  return { state: deleted || abandoned || isCopy(parent, call) ? "stopped" : "starting" };
+  return {
+    state:
+      deleted || abandoned || isFromOrigin(parent.session, call.since) ? "stopped" : "starting",
+  };
 }
 
 function sum<Key extends string>(items: readonly Partial<Record<Key, number>>[], key: Key): number {

@@ -29,7 +29,7 @@ function status({ item, row, work, refused = [], ...more }) {
 }
 
 test("a conflict is shown in place of checks that pass, but not of checks that fail", () => {
-  const conflict = { kind: "warning", brief: "conflicts with main" };
+  const conflict = { kind: "warning", brief: "conflicts with main", isConflict: true };
   const shown = (...check) =>
     status({ row: { notes: [conflict, ...checks(...check, output).notes] } }).checks.brief;
   expect([shown("good", "checks pass"), shown("bad", "checks fail")]).toEqual([

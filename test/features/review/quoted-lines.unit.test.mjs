@@ -22,3 +22,12 @@ test.each([
 test("a line that has no twin is found whatever is above it", () => {
   expect(findQuote("x\n    run(b);\nz", commentOn(9)).line).toBe(2);
 });
+
+test.each([
+  ["nothing tells from its twins", "a\n\na\n\n", "a\nb\na\n\n"],
+  ["has no twin", "a\n\nb", "a\nb\n1\n2\n3\n4\n5\n6\n\nc"],
+])("a comment on a blank line that %s never moves to another", (_, before, changed) => {
+  const place = { line: 2, endLine: 2, quote: "" };
+  const comment = { ...place, landmarks: landmarksOf(before, place) };
+  expect([findQuote(before, comment)?.line, findQuote(changed, comment)]).toEqual([2, undefined]);
+});

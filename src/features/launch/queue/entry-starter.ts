@@ -1,7 +1,7 @@
 import type { Emitter } from "../../../base/emitter";
 import { joinPresent, oneLine } from "../../../base/format";
-import type { Backend } from "../../../platform/opencode/data/backend";
 import { nameSome } from "../../../base/list-names";
+import type { Backend } from "../../../platform/opencode/data/backend";
 import { ServiceError, unlessMissing } from "../../../platform/opencode/data/service-error";
 import type { Session } from "../../../platform/opencode/data/session";
 import { describeGone } from "../../../sessions/gone-worktrees";

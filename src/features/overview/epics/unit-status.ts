@@ -54,7 +54,7 @@ function checksOf(row: OverviewRow | undefined): SessionNote | undefined {
 /** A card has room for one note. A conflict matters more than checks, unless those fail. */
 function newsOf(row: OverviewRow | undefined): SessionNote | undefined {
   const checks = checksOf(row);
-  const conflict = row?.notes.find(({ brief = "" }) => /^(unresolved )?conflicts/.test(brief));
+  const conflict = row?.notes.find(({ isConflict }) => isConflict);
   return checks?.kind === "bad" ? checks : (conflict ?? checks);
 }
 

@@ -1,13 +1,12 @@
 import * as vscode from "vscode";
 import { joinPresent, oneLine, plural } from "../../../base/format";
 import { blocked } from "../../../base/problem";
-import { truncateMiddle } from "../../../platform/opencode/data/sizes";
 import { distinctTitleOf } from "../../../sessions/candidates";
 import type { SessionServices } from "../../../sessions/services";
 import type { Comment } from "../comments";
-import { findQuote, landmarksOf } from "../quoted-lines";
+import { findQuote } from "../quoted-lines";
 import type { ReviewServices } from "../services";
-import type { ReviewFile } from "./opened-reviews";
+import { addressOf, fileOf, placeIn, rangeOf } from "./comment-places";
 import { describeDocument } from "./review-content-provider";
 import { isReviewTab } from "./review-scheme";
 import type { Reviews } from "./reviews";
@@ -126,7 +125,7 @@ export class Threads implements vscode.Disposable {
     for (const { id, path, old } of comments.list(sessionId)) {
       if (isEditing(this.shown.get(id)))
         throw blocked("A comment is still being edited. Save it or cancel, then send.");
-      const file = old ? undefined : this.fileOf(sessionId, path);
+      const file = old ? undefined : fileOf(this.reviews.opened, sessionId, path);
       if (file && file.path !== path) comments.update(id, { path: file.path });
     }
   }
@@ -199,7 +198,7 @@ export class Threads implements vscode.Disposable {
   private place(comment: Comment): Shown {
     const known = this.shown.get(comment.id);
     if (known && isEditing(known)) return known;
-    const address = this.addressOf(comment);
+    const address = addressOf(this.reviews.opened, comment);
     if (known?.address !== address) known?.thread.dispose();
     const shown = known?.address === address ? known : this.open(comment, address);
     const { thread, shownComment } = shown;
@@ -214,20 +213,6 @@ export class Threads implements vscode.Disposable {
     shownComment.label = label;
     thread.comments = [shownComment];
     return shown;
-  }
-
-  /** A review that is opened again may show the file as another document, such as a later snapshot. */
-  private addressOf({ uri, sessionId, path, old }: Comment): string {
-    const reviews = this.reviews.opened.list();
-    if (reviews.some((it) => it.sessionId === sessionId && it.uris.includes(uri))) return uri;
-    return this.fileOf(sessionId, path)?.[old ? "before" : "after"] ?? uri;
-  }
-
-  private fileOf(sessionId: string, path: string): ReviewFile | undefined {
-    const files = this.reviews.opened
-      .list()
-      .flatMap((it) => (it.sessionId === sessionId && it.files) || []);
-    return files.find((it) => it.path === path) ?? files.find((it) => it.oldPath === path);
   }
 
   private open(comment: Comment, address: string): Shown {
@@ -257,19 +242,4 @@ export class Threads implements vscode.Disposable {
 
 function isEditing(shown: Shown | undefined): boolean {
   return shown?.shownComment.mode === vscode.CommentMode.Editing;
-}
-
-/** It ends with the line's text, or else the thread would split a line that is wrapped. */
-function rangeOf({ line, endLine, quote }: Comment): vscode.Range {
-  const end = quote.length - quote.lastIndexOf("\n") - 1;
-  return new vscode.Range(Math.max(0, line - 1), 0, Math.max(0, endLine - 1), end);
-}
-
-async function placeIn(uri: vscode.Uri, range: vscode.Range | undefined) {
-  if (!range) return { line: 0, endLine: 0, quote: "" };
-  const document = await vscode.workspace.openTextDocument(uri);
-  const lines = new vscode.Range(range.start.line, 0, range.end.line, Number.MAX_SAFE_INTEGER);
-  const quote = truncateMiddle(document.getText(lines).replaceAll("\r\n", "\n"));
-  const place = { line: range.start.line + 1, endLine: range.end.line + 1, quote };
-  return { ...place, landmarks: landmarksOf(document.getText(), place) };
 }

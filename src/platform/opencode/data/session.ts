@@ -85,6 +85,11 @@ export function ownMetadata(session: Session): SessionMetadata | undefined {
   return parentId === undefined && ourMetadata?.forkOf === forkOf ? ourMetadata : undefined;
 }
 
+/** Whether what happened at `time` is in the session only as a copy, since a fork begins with its origin's history. */
+export function isFromOrigin({ forkOf, created }: Session, time: number): boolean {
+  return forkOf !== undefined && time < created;
+}
+
 export function titleOf(session: Session): string {
   return (
     oneLine(session.title ?? "", 1000) ||

@@ -18,3 +18,8 @@ export function undoneIn(session: {
   const record = recordSchema.safeParse(session.metadata?.[undoneKey]).data;
   return record?.for === session.id ? record : undefined;
 }
+
+/** A prompt that another client has sent since builds on those turns. Message ids sort by time. */
+export function stillApplies(undone: { from: string; last: string }, lastId: string): boolean {
+  return undone.from <= lastId && lastId <= undone.last;
+}

@@ -2,10 +2,11 @@
 import type * as V1 from "@opencode-ai/sdk/v2/client";
 import type { Failure, Retry } from "../data/message";
 import { noSession } from "../data/request";
+import { runEndAfter, type RunEnd } from "../data/run-end";
 import type { Session } from "../data/session";
 import type { SessionEvent } from "../data/session-event";
 import type { IgnoredEvent } from "./ignored-events";
-import { brokeOffAt, runEndAfter, runEndOf, signatureOf, type RunEnd } from "./messages";
+import { brokeOffAt, runEndOf, signatureOf } from "./messages";
 import { toPermission, toQuestion } from "./requests";
 import { snapshotIn, toFailure, toPart, toStep } from "./steps";
 import { announcesUserShell, toUserShell } from "./user-shell";

@@ -1,6 +1,6 @@
 // Translates V1's history into the types of `../data`, and works out where its runs end.
 import type * as V1 from "@opencode-ai/sdk/v2/client";
-import { tagSchema, type Failure, type Message } from "../data/message";
+import { tagSchema, type Message } from "../data/message";
 import {
   signedByPlugin,
   splitPreamble,
@@ -8,7 +8,7 @@ import {
   type PluginNotice,
 } from "../data/plugin-message";
 import { endsRun } from "../data/rejected-call";
-import type { RunOutcome } from "../data/session";
+import { runEndAfter, type RunEnd } from "../data/run-end";
 import { stringAt } from "../data/tool-call";
 import { notCompacted, userShellEcho } from "../data/user-runs";
 import { metadataKey } from "../metadata";
@@ -19,17 +19,6 @@ import { announcesUserShell, userShellOf } from "./user-shell";
 
 /** In the metadata of the part that holds a skill's instructions: the skill's name. */
 export const skillKey = "agencySkill";
-
-export type RunEnd = Extract<Message, { kind: "idle" }>;
-
-export function runEndAfter(
-  id: string,
-  created: number,
-  outcome: RunOutcome,
-  error?: Failure,
-): RunEnd {
-  return { kind: "idle", id: `${id}/end`, created, outcome, error };
-}
 
 /**
  * V1 does not record the end of a run, so the end is inferred from a step that no other step would

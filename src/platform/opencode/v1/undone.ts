@@ -3,7 +3,7 @@
 // metadata, or in our notes where V1 stores no metadata.
 import type * as V1 from "@opencode-ai/sdk/v2/client";
 import type { SessionEvent } from "../data/session-event";
-import { undoneIn, undoneKey } from "../data/undone-record";
+import { stillApplies, undoneIn, undoneKey } from "../data/undone-record";
 import type { Api } from "./api";
 import type { Note, V1Notes } from "./notes";
 
@@ -33,15 +33,10 @@ export class UndoneTurns {
     return updated;
   }
 
-  /**
-   * Cancels the undo if another client has sent a prompt since, because that prompt builds on the
-   * undone turns.
-   */
+  /** Cancels the undo if another client has sent a prompt since. */
   async dropIfOutdated(info: V1.Session, lastId = ""): Promise<V1.Session> {
     const undone = this.of(info);
-    // V1's message ids sort by time.
-    const stillApplies = !undone || (undone.from <= lastId && lastId <= undone.last);
-    return stillApplies ? info : this.write(info, undefined);
+    return !undone || stillApplies(undone, lastId) ? info : this.write(info, undefined);
   }
 
   async delete(info: V1.Session): Promise<void> {

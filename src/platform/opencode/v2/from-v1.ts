@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type * as V2 from "@opencode/client";
 import type { Message } from "../data/message";
 import { endsRun } from "../data/rejected-call";
+import { runEndAfter } from "../data/run-end";
 import type { RunOutcome } from "../data/session";
-import { undoneIn, undoneKey } from "../data/undone-record";
+import { stillApplies, undoneIn, undoneKey } from "../data/undone-record";
 import { call } from "./call";
 import { toFailure, toMessage } from "./messages";
 
@@ -39,10 +40,7 @@ export function toHistory(page: readonly V2.SessionMessageInfo[]): Message[] {
     // A step that was copied to a fork has the time of that copy as its end.
     const latest = outcome === "succeeded" && next?.type === "user" ? next.time.created : Infinity;
     const created = Math.min(time.completed ?? time.created, latest);
-    return [
-      message,
-      { kind: "idle", id: `${id}/end`, created, outcome, error: error && toFailure(error) },
-    ];
+    return [message, runEndAfter(id, created, outcome, error && toFailure(error))];
   });
 }
 
@@ -58,8 +56,7 @@ export async function carryUndone(
   const operation = "hide the undone turns";
   const { data } = await call(operation, (o) => client.message.list({ sessionID, limit: 100 }, o));
   const lastId = data.find(({ type }) => type === "user" || type === "assistant")?.id ?? "";
-  // A prompt that another client has sent since builds on those turns. Message ids sort by time.
-  if (undone && !info.revert && undone.from <= lastId && lastId <= undone.last)
+  if (undone && !info.revert && stillApplies(undone, lastId))
     await call(operation, (o) =>
       client.session.revert.stage({ sessionID, messageID: undone.from, files: false }, o),
     );
