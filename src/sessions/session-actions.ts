@@ -105,7 +105,7 @@ export class SessionActions {
     if (!this.store.isOtherProject(sessionId)) await this.queue.takeAllBack(sessionId);
   }
 
-  async stop(sessionId: string): Promise<Result> {
+  async stop(sessionId: string, { leavesQueue = false } = {}): Promise<Result> {
     this.cancelAutomaticSends(sessionId, "The session was stopped");
     const { store, connection } = this;
     try {
@@ -117,7 +117,8 @@ export class SessionActions {
       });
       const watch = this.keepStopped.prepareWatch(sessionId);
       // The queue goes first, because a background task that is stopped can wake the session.
-      const fault = parentId ? undefined : await this.takeAllBack(sessionId).catch(messageOf);
+      const fault =
+        parentId || leavesQueue ? undefined : await this.takeAllBack(sessionId).catch(messageOf);
       const backend = connection.requireBackend();
       await stopFamily(backend, () => store.family(sessionId).map(({ session }) => session));
       const leftovers = await endLeftovers(backend, store.family(sessionId));

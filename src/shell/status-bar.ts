@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import { joinPresent, oneLine } from "../base/format";
 import { throttle } from "../base/throttle";
-import type { Health } from "../platform/opencode/data/backend";
 import { countWork } from "../sessions/attention";
 import { distinctTitle } from "../sessions/candidates";
 import { hasDrifted } from "../sessions/drift";
@@ -11,7 +10,7 @@ import { currentSession } from "./current-session";
 import { noIcons } from "./dialogs/escape-markup";
 import type { Panels } from "./panels/panels";
 
-type Services = Pick<SessionServices, "store" | "summaries">;
+type Services = Pick<SessionServices, "store" | "summaries" | "servers">;
 
 interface Appearance {
   readonly icon: string;
@@ -21,10 +20,10 @@ interface Appearance {
 }
 
 function appearance(
-  health: Health,
-  all: readonly SessionSummary[],
+  { store: { health }, summaries, servers }: Services,
   current: SessionSummary | undefined,
 ): Appearance {
+  const all = summaries.list();
   switch (health.state) {
     case "connecting":
     case "stopped":
@@ -38,7 +37,7 @@ function appearance(
     case "unsupported":
       return {
         icon: "warning",
-        text: `OpenCode ${health.state}`,
+        text: servers.remote ? "Check agency.serverUrl" : `OpenCode ${health.state}`,
         tooltip: health.reason,
         warn: false,
       };
@@ -90,11 +89,7 @@ export function createStatusBar(services: Services, panels: Panels): vscode.Disp
   item.command = "agency.showMenu";
   let drawn = "";
   const draw = (): void => {
-    const now = appearance(
-      services.store.health,
-      services.summaries.list(),
-      currentSession(services, panels),
-    );
+    const now = appearance(services, currentSession(services, panels));
     if (JSON.stringify(now) === drawn) return;
     drawn = JSON.stringify(now);
     item.text = `$(${now.icon}) ${noIcons(now.text)}`;

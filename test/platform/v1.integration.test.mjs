@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call } from "../../scripts/sandbox/model.mjs";
 import { createSandbox } from "../../scripts/sandbox/sandbox.mjs";
+import { customTextKey } from "../../src/platform/opencode/data/request";
 import { hasDrifted } from "../../src/sessions/drift";
 import { processesOf } from "../support/server.mjs";
 import { held } from "../support/service.mjs";
@@ -157,11 +158,15 @@ test("a session that another window's server runs shows as running, and takes no
   box.model.script("Asked over there", { tools: [call.question("Where?", ["There"])] });
   const id = await w.start("Asked over there");
   await w.reaches(id, "waiting");
-  const other = await w.another({ storage: undefined });
+  const [request] = w.store.get(id).forUser;
+  const entries = { [customTextKey(request.fields[0])]: "Half an answer" };
+  w.drafts.saveEntries(request, entries);
+  const other = await w.another();
   await other.connection.connectOrStart();
   await other.sessionActions.load(id);
   await other.reaches(id, "running");
   expect(other.summaries.get(id).activity).toBe("in another window");
+  expect([other.drafts.entries(request.id), other.drafts.get(id).text]).toEqual([entries, ""]);
   const refusal = { status: "blocked", message: expect.stringContaining("another window") };
   expect([
     await other.outbox.sendText({ sessionId: id, text: "Over it" }),

@@ -120,6 +120,9 @@ test("a server named in the settings is attached to with no reload, after a warn
   const { port } = await serve(box, { password: "open sesame" });
   await editor.reload();
   await expect(editor.sidebar.getByText("OpenCode is not running.")).toBeVisible();
+  editor.configure({ "agency.serverUrl": "htp://localhost" });
+  await expect(editor.status).toHaveText(/Check agency.serverUrl/);
+  await editor.screenshot("mistyped-url");
   // Loopback too, in a spelling that the extension takes for another host.
   editor.configure({ "agency.serverUrl": `http://[::ffff:127.0.0.1]:${port}` });
   await expect(editor.dialog).toContainText("without encryption");

@@ -94,6 +94,23 @@ test("a window that reads a session while another is launching it leaves that on
   expect(other.proxy.seen.filter((line) => line.endsWith("/environment"))).toEqual([]);
 });
 
+test("a window that reconnects leaves the additions of a workspace that has sent since", async () => {
+  const { proxy, window: first } = await s.proxied({ env: editor.env });
+  const sessionId = await first.start("first");
+  await first.reaches(sessionId, "done");
+  proxy.cutEvents();
+  await expect.poll(() => first.store.health.state).toBe("disconnected");
+  const adding = await s.open({ ...editor, folder: first.folder });
+  const step = held({ tools: [call.shell('echo "[$EXTRA]"')] });
+  s.script("probe the return", step);
+  await adding.outbox.sendText({ sessionId, text: "probe the return" });
+  proxy.heal();
+  await first.reaches(sessionId, "running");
+  await first.connection.refresh();
+  step.release();
+  await expect.poll(() => s.truth.shellOutputs(sessionId)).toEqual(["[added]"]);
+});
+
 test("a session is still this workspace's after its additions are taken away", async () => {
   const settings = { ...editor.settings };
   const window = await s.open({ ...editor, settings });

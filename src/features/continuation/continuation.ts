@@ -64,13 +64,15 @@ export class Continuation {
   private readonly timers = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly options: ContinuationOptions) {
-    const { store, storage, onError } = options;
+    const { store, drafts, storage, onError } = options;
     this.usedUp = new StoredTable(storage, "agency.nudged", z.string());
     options.sessionActions.onCancelAutomaticSends((sessionId) => this.skipReminder(sessionId));
     // Only an end that this window saw counts: opening a window must not wake last week's sessions.
     store.onDidEndRun((rootId) => {
       if (!this.enabled) return;
       clearTimeout(this.timers.get(rootId));
+      // A window on another workspace does not see this draft.
+      if (drafts.get(rootId).text !== "") return this.skipReminder(rootId);
       this.timers.set(
         rootId,
         setTimeout(() => void this.consider(rootId).catch(onError), restTime).unref(),
@@ -78,7 +80,7 @@ export class Continuation {
     });
   }
 
-  /** Uses up the reminder without sending it, for a Stop that came too late to interrupt anything. */
+  /** Uses up the reminder without sending it, as for a Stop that came too late to interrupt anything. */
   skipReminder(sessionId: string): void {
     const { store, onError } = this.options;
     const rootId = store.rootId(sessionId);
@@ -92,7 +94,9 @@ export class Continuation {
   async consider(sessionId: string): Promise<Result | undefined> {
     const { store, summaries, connection, admission } = this.options;
     this.timers.delete(sessionId);
-    if (!this.enabled) return undefined;
+    // Tracking a session of another Agency task would bring it into this window's list.
+    const isUnlisted = store.get(sessionId) && !summaries.list().some(({ id }) => id === sessionId);
+    if (!this.enabled || isUnlisted) return undefined;
     await connection.track(sessionId);
     const record = store.get(sessionId);
     const summary = summaries.get(sessionId);

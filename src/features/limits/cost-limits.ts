@@ -32,7 +32,7 @@ type Row = z.infer<typeof rowSchema>;
 export type CostServices = FileServices &
   Pick<
     SessionServices,
-    "store" | "summaries" | "connection" | "admission" | "sessionActions" | "settings"
+    "store" | "summaries" | "connection" | "admission" | "sessionActions" | "settings" | "drafts"
   >;
 
 /** Where a session stands that has used up its limit. */
@@ -60,6 +60,7 @@ export class CostLimits {
   /** A stop that failed is tried again after the next step, and on the next connect. */
   private readonly faults = new Map<string, { cost: number; message: string }>();
   private readonly costsRead = new Set<string>();
+  private readonly sentTo = new Set<string>();
   private readonly goingOn = new SingleFlight<Result>();
   /** The setting is read once for each refresh, and not for each event. */
   private setting: number;
@@ -73,6 +74,7 @@ export class CostLimits {
     admission.addGuard(async ({ id }, origin) => {
       if (origin !== "limit") await this.refuseIfOver(id);
     });
+    admission.onDidAdmit(({ sessionId, follows }) => follows ?? this.sentTo.add(sessionId));
     store.onDidChangeSession(({ rootId }) => this.check(rootId));
     store.onDidChangeHealth(() => {
       this.faults.clear();
@@ -192,7 +194,7 @@ export class CostLimits {
           blocked: true,
           remedy: "raise-limit",
         });
-      // A window of another project leaves the queue when it stops the session.
+      // A window that only shows the session leaves the queue when it stops it.
       await sessionActions.takeAllBack(sessionId);
       const step = overrun?.step;
       const dollars = step ? Math.round((this.costOf(sessionId) + step) * 100) / 100 : row.dollars;
@@ -270,10 +272,17 @@ export class CostLimits {
     connection.track(rootId).catch(onError);
   }
 
+  /** A window that gets no events of the session may only have missed its stop. */
+  private isSeenRunning(rootId: string): boolean {
+    const { store } = this.services;
+    const root = store.get(rootId);
+    return store.health.state === "connected" && !!root?.running && !root.session.unreachable;
+  }
+
   private check(rootId: string): void {
     this.readCostIfUnknown(rootId);
     const { stop, raised } = this.rows.get(rootId) ?? {};
-    if (raised && this.services.store.get(rootId)?.running) {
+    if (raised && this.isSeenRunning(rootId)) {
       this.rows
         .locked(rootId, async (row, save) => row?.raised && save({ ...row, raised: undefined }))
         .catch(this.services.onError);
@@ -296,10 +305,22 @@ export class CostLimits {
       });
   }
 
+  /** Queued messages must not move to the composer of a workspace that only shows the session. */
+  private isUsedHere(rootId: string): boolean {
+    const { store, drafts } = this.services;
+    const typed = drafts.history();
+    const queued = store.get(rootId)?.inbox.values() ?? [];
+    return (
+      this.sentTo.has(rootId) ||
+      queued.some(({ message }) => message.kind === "user" && typed.includes(message.text))
+    );
+  }
+
   private async stop(rootId: string): Promise<void> {
     const { store, connection, sessionActions, shuttingDown, onError } = this.services;
     const stopNow = async (): Promise<void> => {
-      const { status, message } = await sessionActions.stop(rootId);
+      const leavesQueue = !this.isUsedHere(rootId);
+      const { status, message } = await sessionActions.stop(rootId, { leavesQueue });
       if (status !== "done") throw new Problem(message ?? status);
       if (this.mustStop(rootId)) throw new Problem("It is still running.");
     };

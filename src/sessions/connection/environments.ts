@@ -78,6 +78,11 @@ export class Environments {
     await backend.setEnvironment(sessionId, await this.variables(ourMetadata, directory));
   }
 
+  /** Setting the environment from here would then drop the variables that another workspace has added. */
+  isAddedElsewhere(ourMetadata: SessionMetadata): boolean {
+    return ourMetadata.addedBy !== undefined && !this.isAddedHere(ourMetadata);
+  }
+
   private isAddedHere({ addedBy }: SessionMetadata): boolean {
     return addedBy !== undefined && addedBy === this.workspace.get("id");
   }
@@ -92,14 +97,21 @@ export class Environments {
     if (store.isOtherProject(rootId) && !this.everSet.has(rootId)) return;
     const root = store.get(rootId)?.session;
     const ourMetadata = root && ownMetadata(root);
-    // Setting the environment from here would drop the variables that another workspace has added.
-    if (ourMetadata?.addedBy !== undefined && !this.isAddedHere(ourMetadata)) return;
+    if (!ourMetadata || this.isAddedElsewhere(ourMetadata)) return;
     const newChild = sessionId !== rootId && record.session.busyAt === undefined;
-    if (ourMetadata && (record.running || newChild || this.everSet.has(sessionId))) {
-      this.set(sessionId, ourMetadata).catch((error: unknown) => {
-        this.setOnThisConnection.delete(sessionId);
-        onError(error);
-      });
-    }
+    const wasSet = this.everSet.has(sessionId);
+    if (!record.running && !newChild && !wasSet) return;
+    const setting = wasSet ? this.setAgain(sessionId, rootId) : this.set(sessionId, ourMetadata);
+    setting.catch((error: unknown) => {
+      this.setOnThisConnection.delete(sessionId);
+      onError(error);
+    });
+  }
+
+  /** Another workspace may have sent to the session while this window was not connected. */
+  private async setAgain(sessionId: string, rootId: string): Promise<void> {
+    this.setOnThisConnection.add(sessionId);
+    const ourMetadata = ownMetadata(await this.options.connection.requireBackend().session(rootId));
+    if (ourMetadata && !this.isAddedElsewhere(ourMetadata)) await this.set(sessionId, ourMetadata);
   }
 }

@@ -102,7 +102,9 @@ export class FormDrafts {
   }
 
   private moveOrphansToComposer(rootId: string): void {
-    if (!this.store.get(rootId)?.outlineComplete && !this.store.isDeleted(rootId)) return;
+    const root = this.store.get(rootId);
+    const knowsRequests = root?.outlineComplete && !root.session.unreachable;
+    if (!knowsRequests && !this.store.isDeleted(rootId)) return;
     for (const id of this.forms.ids()) {
       const form = this.forms.get(id);
       if (form?.rootId !== rootId) continue;

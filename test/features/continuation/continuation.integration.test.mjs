@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../../scripts/sandbox/model.mjs";
 import { createWorkbase } from "../../../scripts/sandbox/workbase.mjs";
@@ -83,6 +84,27 @@ test("a Stop in one window prevents the reminder of another", async () => {
   await expectNoReminder(await window.another({ storage: memoryStorage() }), id);
 });
 
+test("a draft in one workspace prevents the reminder of another", async () => {
+  const window = await s.open({ settings });
+  const turn = held(checklist);
+  s.script("typed over", turn);
+  const id = await window.start("typed over");
+  await window.reaches(id, "running");
+  window.drafts.save(id, { ...window.drafts.get(id), text: "Wait, first" });
+  turn.release();
+  await expect.poll(() => window.store.get(id).session.ourMetadata.nudged).toBeDefined();
+  await expectNoReminder(await window.another({ storage: memoryStorage() }), id);
+});
+
+test("a reminder from another workspace leaves the session's variables", async () => {
+  const window = await s.open({ settings: { environment: { EXTRA: "added" } } });
+  const id = await rested(window, checklist);
+  s.script("Automatic reminder", { tools: [call.shell('echo "[$EXTRA]"')] });
+  const other = await window.another({ storage: memoryStorage(), settings });
+  expect(await other.continuation.consider(id)).toMatchObject({ status: "admitted" });
+  await expect.poll(() => s.truth.shellOutputs(id)).toEqual(["[added]"]);
+});
+
 test("it is off by default", async () => {
   const window = await s.open();
   await expectNoReminder(window, await rested(window, checklist));
@@ -161,19 +183,21 @@ test("not in a session that is not ours, nor in an interview", async () => {
   await expectNoReminder(window, sessionId);
 });
 
-test("a task that was dropped during the turn is not told to go on", async () => {
+test("a task that was dropped during the turn is not told to go on, and another task's window does not take its session in", async () => {
   const { root } = await createWorkbase(s.box);
   const window = await s.open({ folder: root, settings });
+  const neighbour = await s.open({ folder: join(root, "tasks/backend-api"), settings });
   const turn = held(checklist);
   s.script("soon dropped", turn);
   const id = await window.start("soon dropped", { target: "tasks/fix-copy", agent: "build" });
-  await window.reaches(id, "running");
+  for (const each of [window, neighbour]) await each.reaches(id, "running");
   await s.box.run("agency", ["task", "status", "fix-copy", "dropped"], { cwd: root });
   const model = await window.workbases.at(root);
   await expect
     .poll(async () => (await model.current()).itemAt("tasks/fix-copy").finished)
     .toBe(true);
   turn.release();
-  await window.reaches(id, "done");
-  await expectNoReminder(window, id);
+  for (const each of [window, neighbour]) await each.reaches(id, "done");
+  for (const each of [window, neighbour]) await expectNoReminder(each, id);
+  expect(neighbour.summaries.list()).toEqual([]);
 });

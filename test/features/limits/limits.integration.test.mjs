@@ -103,26 +103,53 @@ describe("a cost limit", () => {
     expect(w.summaries.get(id).costLimit.dollars).toBe(9);
   });
 
-  test("a window that only watches stops the session, and leaves queued text to the session's own window", async () => {
+  test("that is raised stays marked although a window that is cut off still has the session running", async () => {
     const step = held(spend(2));
-    script("Spend watched", step, never);
-    script("You were stopped at a cost limit", { text: "Finished." });
-    const first = await open();
-    const sessionId = await first.start("Spend watched");
-    await first.reaches(sessionId, "running");
-    await first.costLimits.set(sessionId, 1);
-    await first.outbox.sendText({ sessionId, text: "And then this", delivery: "queue" });
-    await first.dispose();
-    const watcher = await open();
-    await watcher.connection.sync.watchOtherProjects(true);
+    script("Spend unseen", step, never);
+    const w = await open();
+    const id = await w.start("Spend unseen");
+    await w.costLimits.set(id, 1);
+    const { proxy, window: cutOff } = await service.proxied({ folder: w.folder });
+    await cutOff.reaches(id, "running");
+    proxy.cutEvents();
+    await expect.poll(() => cutOff.store.health.state).toBe("disconnected");
     step.release();
-    await isStoppedAt(watcher, sessionId, 1);
-    expect(watcher.drafts.get(sessionId).text).toBe("");
-
-    const w = await first.another();
-    expect(await w.costLimits.goOn(sessionId)).toMatchObject({ status: "admitted" });
-    expect(w.drafts.get(sessionId).text).toBe("And then this");
+    await isStoppedAt(w, id, 1);
+    await w.costLimits.set(id, 9);
+    await expect.poll(() => cutOff.costLimits.limitOf(id)).toBe(9);
+    // This waits for whatever that window is writing.
+    await cutOff.costLimits.putAside(id);
+    expect(await w.costLimits.goOn(id)).toMatchObject({ status: "admitted" });
   });
+
+  test.each([
+    ["on another project", () => open(), ""],
+    ["on another workspace", (first) => open({ folder: first.folder }), ""],
+    ["that was reloaded", (first) => first.another(), "And then this"],
+  ])(
+    "a window %s stops the session, and queued text returns only where it was typed",
+    async (_, opened, text) => {
+      const step = held(spend(2));
+      script("Spend watched", step, never);
+      script("You were stopped at a cost limit", { text: "Finished." });
+      const first = await open();
+      const sessionId = await first.start("Spend watched");
+      await first.reaches(sessionId, "running");
+      await first.costLimits.set(sessionId, 1);
+      await first.outbox.sendDraft(sessionId, "queue", { text: "And then this", attachments: [] });
+      await first.dispose();
+      const watcher = await opened(first);
+      await watcher.connection.sync.watchOtherProjects(true);
+      await watcher.reaches(sessionId, "running");
+      step.release();
+      await isStoppedAt(watcher, sessionId, 1);
+      expect(watcher.drafts.get(sessionId).text).toBe(text);
+
+      const w = await first.another();
+      expect(await w.costLimits.goOn(sessionId)).toMatchObject({ status: "admitted" });
+      expect(w.drafts.get(sessionId).text).toBe("And then this");
+    },
+  );
 
   test.each(["Go On", "the user"])(
     "stops a background sub-agent and a command after their root's turn, and goes on once %s has raised the limit",
