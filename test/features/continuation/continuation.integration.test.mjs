@@ -93,7 +93,7 @@ test("a draft in one workspace prevents the reminder of another", async () => {
   window.drafts.save(id, { ...window.drafts.get(id), text: "Wait, first" });
   turn.release();
   await expect.poll(() => window.store.get(id).session.ourMetadata.nudged).toBeDefined();
-  await expectNoReminder(await window.another({ storage: memoryStorage() }), id);
+  await expectNoReminder(await window.stranger(), id);
 });
 
 test("a reminder from another workspace leaves the session's variables", async () => {

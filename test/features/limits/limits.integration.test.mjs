@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
 import { costNotes, modeNotes } from "../../../src/features/limits/notes";
@@ -124,15 +124,15 @@ describe("a cost limit", () => {
 
   test.each([
     ["on another project", () => open(), ""],
-    ["on another workspace", (first) => open({ folder: first.folder }), ""],
+    ["on the folder above", (first) => open({ folder: dirname(first.folder) }), ""],
     ["that was reloaded", (first) => first.another(), "And then this"],
   ])(
     "a window %s stops the session, and queued text returns only where it was typed",
-    async (_, opened, text) => {
+    async (where, opened, text) => {
       const step = held(spend(2));
       script("Spend watched", step, never);
       script("You were stopped at a cost limit", { text: "Finished." });
-      const first = await open();
+      const first = await open({ folder: service.box.folder(`${where}/shop`) });
       const sessionId = await first.start("Spend watched");
       await first.reaches(sessionId, "running");
       await first.costLimits.set(sessionId, 1);
