@@ -19,10 +19,21 @@ const editor = {
 };
 const ours = () => `editor|added|||||${s.box.home}`;
 
+/**
+ * Gives a wait for the window to have set the environment that many times from now. A scripted model
+ * answers within milliseconds, and would race with it.
+ */
+function whenSet(window, times) {
+  const { mock } = vi.spyOn(window.environments, "set");
+  const count = () => mock.settledResults.filter(({ type }) => type === "fulfilled").length;
+  return () => vi.waitUntil(() => count() >= times, 20_000);
+}
+
 test("the root and its child both get the editor's cleaned environment", async () => {
   const window = await s.open(editor);
   s.script("probe root", { tools: [probe, call.subagent("general", "Child", "probe child")] });
-  s.script("probe child", { tools: [probe] });
+  const bothSet = whenSet(window, 2);
+  s.script("probe child", () => bothSet().then(() => ({ tools: [probe] })));
   const root = await window.start("probe root");
   await window.reaches(root, "done");
   const [child] = await s.truth.children(root);
@@ -120,9 +131,9 @@ test("a session is still this workspace's after its additions are taken away", a
   s.script("probe later", probing);
   const id = await window.start("delegate later");
   settings.environment = {};
+  const childSet = whenSet(window, 1);
   step.release();
-  await expect.poll(() => window.store.family(id)).toHaveLength(2);
-  await window.connection.refresh();
+  await childSet();
   probing.release();
   const [child] = await s.truth.children(id);
   await expect.poll(() => s.truth.shellOutputs(child.id)).toEqual(["editor[]"]);
@@ -152,9 +163,10 @@ test("after the service restarts the connection comes back, and so does the envi
   // The session resumes by itself, with a message of OpenCode's own.
   const resumed = held({ tools: [probe] });
   s.script("", resumed);
+  const setAgain = whenSet(window, 1);
   await s.box.startService({ WHO: "service" });
   await expect.poll(() => window.store.health.state).toBe("connected");
-  await window.connection.refresh();
+  await setAgain();
   resumed.release();
   await expect.poll(() => s.truth.shellOutputs(sessionId)).toEqual([ours()]);
   // The turn's duration includes its time before the restart.

@@ -58,6 +58,7 @@ function describeLanded({ base, commit, outcome }: Landed): string {
 /** Moves a session's work from its worktree to its base. A repository takes one landing at a time. */
 export class Landings {
   private readonly underWay = new SingleFlight<Result>();
+  private readonly undoing = new SingleFlight<string>();
   private readonly arrivals = new SequencerByKey();
   private readonly queues = new SequencerByKey();
 
@@ -96,7 +97,11 @@ export class Landings {
   }
 
   /** Takes back the session's landing, or else the changes that were applied to the checkout. */
-  async undo(sessionId: string): Promise<string> {
+  undo(sessionId: string): Promise<string> {
+    return this.undoing.run(sessionId, () => this.undoLatest(sessionId));
+  }
+
+  private async undoLatest(sessionId: string): Promise<string> {
     const { sessionActions, states, records, git } = this.options;
     const { directory } = await sessionActions.load(sessionId);
     const { record, landed, isApplied, outgoing } = await states.read(directory);

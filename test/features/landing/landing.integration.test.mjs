@@ -274,7 +274,13 @@ describe("landing", () => {
     expect([read(p.folder, "b.txt"), await p.uncommitted()]).toEqual(["b\n", before]);
     await p.says(work.id, `landed ${(await p.git("rev-parse", "main")).slice(0, 7)}`);
 
-    const [undone, again] = await Promise.all([1, 2].map(() => p.landings.undo(work.id)));
+    // The second click of a double click gets its answer from OpenCode only when the first has ended.
+    const first = p.landings.undo(work.id);
+    const load = p.sessionActions.load.bind(p.sessionActions);
+    const slow = vi.spyOn(p.sessionActions, "load");
+    slow.mockImplementation((id) => first.then(() => load(id)));
+    const [undone, again] = await Promise.all([first, p.landings.undo(work.id)]);
+    slow.mockRestore();
     expect(again).toBe(undone);
     expect([await p.subjects(), await p.uncommitted()]).toEqual([["Meanwhile", "Begin"], before]);
     await p.says(work.id, "checks pass");
