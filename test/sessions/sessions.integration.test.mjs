@@ -186,21 +186,27 @@ test("a draft that was on its way at a reload is unconfirmed, and goes once it t
   await expect.poll(() => reloaded.later.drafts.get(id).text).toBe("");
 });
 
-test("a message whose taking back got no reply is in the composer", async () => {
-  const { proxy, window } = await s.proxied();
-  s.script("stay busy", held());
-  const sessionId = await window.start("stay busy");
-  await expect.poll(() => s.truth.prompts(sessionId)).toHaveLength(1);
-  await window.outbox.sendText({ sessionId, text: "second thoughts", delivery: "queue" });
-  await expect.poll(() => window.store.get(sessionId).inbox.values()).toHaveLength(1);
-  proxy.loseReply(/^(?!GET).*inbox/);
-  const [{ id }] = await s.truth.inbox(sessionId);
-  expect((await window.outbox.takeBack(sessionId, id)).message).toMatch(/is in the composer/);
-  expect([window.drafts.get(sessionId).text, await s.truth.inbox(sessionId)]).toEqual([
-    "second thoughts",
-    [],
-  ]);
-});
+test.each([
+  ["taking back", (window, sessionId, id) => window.outbox.takeBack(sessionId, id)],
+  ["Stop", (window, sessionId) => window.sessionActions.stop(sessionId)],
+])(
+  "a message whose %s got no reply is in the composer, although its event never came",
+  async (_, take) => {
+    const { proxy, window } = await s.proxied();
+    s.script("stay busy", held());
+    const sessionId = await window.start("stay busy");
+    await expect.poll(() => s.truth.prompts(sessionId)).toHaveLength(1);
+    await window.sessionActions.load(sessionId);
+    proxy.loseEvents();
+    const attachments = [{ name: "a.txt", uri: "data:text/plain;base64,YQ==" }];
+    await window.outbox.sendDraft(sessionId, "queue", { text: "second thoughts", attachments });
+    proxy.loseReply(/^(?!GET).*inbox/);
+    const [{ id }] = await s.truth.inbox(sessionId);
+    expect((await take(window, sessionId, id)).message).toMatch(/is in the composer/);
+    expect(window.drafts.get(sessionId)).toMatchObject({ text: "second thoughts", attachments });
+    expect(await s.truth.inbox(sessionId)).toEqual([]);
+  },
+);
 
 test("a deferred draft is sent after the answer, once", async () => {
   const window = await s.open();

@@ -95,8 +95,9 @@ export class MessageQueue {
       if (isHeld) return;
       const taken: Draft[] = [];
       const queued = (await this.queuedPrompts(sessionId)).filter((it) => it.message.id === id);
-      await this.taken.keepDuring(copyOf(sessionId, queued), () =>
-        this.takeFromInbox(sessionId, id, taken).finally(() => this.toDraft(sessionId, taken)),
+      const copy = copyOf(sessionId, queued);
+      await this.taken.keepDuring(copy, () =>
+        this.takeFromInbox(copy, taken).finally(() => this.toDraft(sessionId, taken)),
       );
       if (taken.length === 0)
         throw new Problem("The agent already has that message. Stop the turn if you need to.");
@@ -158,12 +159,8 @@ export class MessageQueue {
       const queued = (await this.queuedPrompts(sessionId)).filter(
         ({ message: { tag } }) => !tag || !isStrict(tag),
       );
-      const take = async (): Promise<void> => {
-        // From the end, so that a message which is delivered meanwhile overtakes none.
-        for (const { message } of queued.toReversed())
-          await this.takeFromInbox(sessionId, message.id, taken);
-      };
-      await this.taken.keepDuring(copyOf(sessionId, queued), () => take().finally(giveBack));
+      const copy = copyOf(sessionId, queued);
+      await this.taken.keepDuring(copy, () => this.takeFromInbox(copy, taken).finally(giveBack));
     };
     // The held messages come back even if the inbox cannot be read.
     const takeAll = (): Promise<true> =>
@@ -226,20 +223,20 @@ export class MessageQueue {
     return true;
   }
 
-  /** Puts the message at the start of `taken`, also if it is unknown whether OpenCode gave it up. */
-  private async takeFromInbox(sessionId: string, id: string, taken: Draft[]): Promise<void> {
-    const { store, connection } = this.options;
-    const { message } = store.get(sessionId)?.inbox.get(id) ?? {};
-    const text = message?.kind === "user" ? draftTextOf(message) : undefined;
-    try {
-      const input = await connection.requireBackend().takeBack(sessionId, id);
-      if (input) taken.unshift({ ...input, text: text ?? input.text });
-    } catch (error) {
-      if (!text || !(error instanceof ServiceError) || error.reason !== "lost") throw error;
-      taken.unshift({ text, attachments: [] });
-      throw new Problem(
-        `${error.message} Its text is in the composer. Before you send it, check that it is in neither the queue nor the transcript, and attach any files again.`,
-      );
+  /** Puts each message in `taken`, also if it is unknown whether OpenCode gave it up. */
+  private async takeFromInbox({ sessionId, prompts }: Taken, taken: Draft[]): Promise<void> {
+    // From the end, so that a message which is delivered meanwhile overtakes none.
+    for (const { id, draft } of prompts.toReversed()) {
+      try {
+        const input = await this.options.connection.requireBackend().takeBack(sessionId, id);
+        if (input) taken.unshift({ ...input, text: draft.text });
+      } catch (error) {
+        if (!(error instanceof ServiceError)) throw error;
+        taken.unshift(draft);
+        throw new Problem(
+          `${error.message} The message is in the composer. Before you send it, check that it is in neither the queue nor the transcript.`,
+        );
+      }
     }
   }
 
