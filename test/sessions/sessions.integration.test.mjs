@@ -208,6 +208,23 @@ test.each([
   },
 );
 
+test("a message that crosses a question stays in the composer if its taking back arrives late", async () => {
+  const { proxy, window } = await s.proxied();
+  const asking = held({ tools: [call.question("May I?", ["Yes"])] });
+  s.script("ask in a while", asking);
+  const id = await window.start("ask in a while");
+  await expect.poll(() => s.truth.prompts(id)).toHaveLength(1);
+  proxy.before(/POST .*\/prompt/, () => (asking.release(), window.reaches(id, "waiting")));
+  const arrival = Promise.withResolvers();
+  proxy.deliverLate(/DELETE .*inbox/, arrival.promise);
+  window.drafts.save(id, typed("crossing"));
+  expect(await window.outbox.sendDraft(id, "queue")).toMatchObject({ status: "unconfirmed" });
+  await expect.poll(() => window.store.get(id).inbox.values()).toHaveLength(1);
+  arrival.resolve();
+  await expect.poll(() => s.truth.inbox(id)).toEqual([]);
+  expect(window.drafts.get(id).text).toBe("crossing");
+});
+
 test("a deferred draft is sent after the answer, once", async () => {
   const window = await s.open();
   const [id, request] = await waitingSession(window);

@@ -66,7 +66,9 @@ export async function submitOnce(
       if (refusal && (await backend.takeBack(sessionId, messageId)))
         return resultOf(refusal, sessionId);
     } catch (error) {
-      return unconfirmed(error);
+      // With its key, the text would count as sent on being seen in the inbox, which it may yet leave.
+      const message = `The agent has just asked you something, so the message was to come back. ${messageOf(error)} Before you send it again, check that it is in neither the queue nor the transcript.`;
+      return { status: "unconfirmed", sessionId, message };
     }
   }
   return { status: "admitted", sessionId, key };
