@@ -186,45 +186,6 @@ test("a draft that was on its way at a reload is unconfirmed, and goes once it t
   await expect.poll(() => reloaded.later.drafts.get(id).text).toBe("");
 });
 
-test.each([
-  ["taking back", (window, sessionId, id) => window.outbox.takeBack(sessionId, id)],
-  ["Stop", (window, sessionId) => window.sessionActions.stop(sessionId)],
-])(
-  "a message whose %s got no reply is in the composer, although its event never came",
-  async (_, take) => {
-    const { proxy, window } = await s.proxied();
-    s.script("stay busy", held());
-    const sessionId = await window.start("stay busy");
-    await expect.poll(() => s.truth.prompts(sessionId)).toHaveLength(1);
-    await window.sessionActions.load(sessionId);
-    proxy.loseEvents();
-    const attachments = [{ name: "a.txt", uri: "data:text/plain;base64,YQ==" }];
-    await window.outbox.sendDraft(sessionId, "queue", { text: "second thoughts", attachments });
-    proxy.loseReply(/^(?!GET).*inbox/);
-    const [{ id }] = await s.truth.inbox(sessionId);
-    expect((await take(window, sessionId, id)).message).toMatch(/is in the composer/);
-    expect(window.drafts.get(sessionId)).toMatchObject({ text: "second thoughts", attachments });
-    expect(await s.truth.inbox(sessionId)).toEqual([]);
-  },
-);
-
-test("a message that crosses a question stays in the composer if its taking back arrives late", async () => {
-  const { proxy, window } = await s.proxied();
-  const asking = held({ tools: [call.question("May I?", ["Yes"])] });
-  s.script("ask in a while", asking);
-  const id = await window.start("ask in a while");
-  await expect.poll(() => s.truth.prompts(id)).toHaveLength(1);
-  proxy.before(/POST .*\/prompt/, () => (asking.release(), window.reaches(id, "waiting")));
-  const arrival = Promise.withResolvers();
-  proxy.deliverLate(/DELETE .*inbox/, arrival.promise);
-  window.drafts.save(id, typed("crossing"));
-  expect(await window.outbox.sendDraft(id, "queue")).toMatchObject({ status: "unconfirmed" });
-  await expect.poll(() => window.store.get(id).inbox.values()).toHaveLength(1);
-  arrival.resolve();
-  await expect.poll(() => s.truth.inbox(id)).toEqual([]);
-  expect(window.drafts.get(id).text).toBe("crossing");
-});
-
 test("a deferred draft is sent after the answer, once", async () => {
   const window = await s.open();
   const [id, request] = await waitingSession(window);

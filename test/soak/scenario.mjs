@@ -107,6 +107,12 @@ export async function soak(box, { seed, submissions }) {
     });
   }
 
+  /** Stop moves the queued messages into the draft. If a crash cuts it off, the next window does. */
+  function noteDraft(id) {
+    const draft = user.storedDraft(id);
+    for (const entry of sent) entry.kept ||= entry.id === id && draft.includes(entry.text);
+  }
+
   async function submit(
     session,
     job = session.random.pick(JOBS),
@@ -125,6 +131,7 @@ export async function soak(box, { seed, submissions }) {
     while (user.life.over) await sleep(50);
     const { window, life } = user;
 
+    noteDraft(id);
     window.drafts.save(id, { text });
     const { status } = await window.outbox.sendDraft(id, random.pick(["steer", "queue"]));
     countEvent(`submission: ${life.over ? "cut off by a crash" : status}`);
@@ -151,9 +158,7 @@ export async function soak(box, { seed, submissions }) {
     countEvent(
       `stop${hadShell ? " with a background command" : ""}: ${life.over ? "cut off by a crash" : status}`,
     );
-    // Stop moves the queued messages into the draft.
-    const draft = user.storedDraft(id);
-    for (const entry of sent) entry.kept ||= entry.id === id && draft.includes(entry.text);
+    noteDraft(id);
     if (status !== "done") session.unconfirmedUntil = from + 8000;
     if (status !== "done" || life.over) return;
     await sleep(REST_AFTER_STOP);
@@ -252,6 +257,7 @@ export async function soak(box, { seed, submissions }) {
   }
   const client = await box.client();
   for (const { id } of sessions) {
+    noteDraft(id);
     const prompts = await promptsOf(client, id);
     const { calls, afterKill } = await workOf(client, id);
     for (const { name, outcome } of calls) if (outcome) countEvent(`${name}: ${outcome}`);

@@ -5,7 +5,7 @@ import { blocked } from "../../base/problem";
 import type { Journal, Orphan } from "../../base/storage/journal";
 import type { Backend, OpenCodeConnection } from "../../platform/opencode/data/backend";
 import { unlessMissing } from "../../platform/opencode/data/service-error";
-import { hasArrived } from "../../sessions/admission/admission";
+import { hasArrived } from "../../sessions/admission/arrival";
 import { worktreeChoice, type Draft } from "../../sessions/drafts/draft";
 import { newWorkKey, type Drafts } from "../../sessions/drafts/drafts";
 import type { Interruption } from "../../sessions/interruption";

@@ -32,7 +32,14 @@ type Row = z.infer<typeof rowSchema>;
 export type CostServices = FileServices &
   Pick<
     SessionServices,
-    "store" | "summaries" | "connection" | "admission" | "sessionActions" | "settings" | "drafts"
+    | "store"
+    | "summaries"
+    | "connection"
+    | "admission"
+    | "sessionActions"
+    | "settings"
+    | "drafts"
+    | "heldMessages"
   >;
 
 /** Where a session stands that has used up its limit. */
@@ -307,11 +314,12 @@ export class CostLimits {
 
   /** Queued messages must not move to the composer of a workspace that only shows the session. */
   private isUsedHere(rootId: string): boolean {
-    const { store, drafts } = this.services;
+    const { store, drafts, heldMessages } = this.services;
     const typed = drafts.history();
     const queued = store.get(rootId)?.inbox.values() ?? [];
     return (
       this.sentTo.has(rootId) ||
+      heldMessages.of(rootId).length > 0 ||
       queued.some(({ message }) => message.kind === "user" && typed.includes(message.text))
     );
   }

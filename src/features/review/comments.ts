@@ -8,7 +8,7 @@ import { realPath } from "../../base/files/paths";
 import { plural } from "../../base/format";
 import { SingleFlight } from "../../base/single-flight";
 import { StoredTable, type Storage } from "../../base/storage/stored-table";
-import { hasArrived } from "../../sessions/admission/admission";
+import { hasArrived } from "../../sessions/admission/arrival";
 import type { Result } from "../../sessions/result";
 import type { SessionActions } from "../../sessions/session-actions";
 import type { Store } from "../../sessions/store/store";

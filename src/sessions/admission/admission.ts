@@ -16,7 +16,6 @@ import { refuseIfTooLarge } from "../../platform/opencode/data/sizes";
 import type { Environments } from "../connection/environments";
 import { findPrompt } from "../earlier-prompt";
 import { attempt, resultOf, type Result } from "../result";
-import type { SessionRecord } from "../store/record";
 import type { GoneWorktrees } from "../gone-worktrees";
 import type { Store } from "../store/store";
 import type { HeldMessages } from "./held-messages";
@@ -25,7 +24,6 @@ import { namedInPrompt, typedIn } from "./named-in-prompt";
 import { prepareSession } from "./prepare-session";
 import { readPending } from "./pending-requests";
 import { readableAttachments, refuseUnreadable } from "./readable-attachments";
-import { hasKey } from "./find-recent";
 import {
   cannotWait,
   noTurnToSteer,
@@ -38,11 +36,6 @@ import {
 import type { Assignment, Submission } from "./submission";
 import { submitOnce } from "./submit-once";
 import { attachmentsFor } from "./worktree-attachments";
-
-/** Whether the input with that key has turned up in the session. */
-export function hasArrived({ outline, inbox }: SessionRecord, key: string): boolean {
-  return [...outline, ...inbox.values().map(({ message }) => message)].some(hasKey(key));
-}
 
 /** Throws a `Problem` if the session must not get this input now. */
 type Guard = (session: Session, origin?: Submission["origin"]) => Promise<void>;

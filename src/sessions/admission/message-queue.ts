@@ -5,7 +5,7 @@ import { messageOf, Problem } from "../../base/problem";
 import { SequencerByKey } from "../../base/sequencer-by-key";
 import type { Storage } from "../../base/storage/stored-table";
 import type { OpenCodeConnection } from "../../platform/opencode/data/backend";
-import type { QueuedPrompt } from "../../platform/opencode/data/sent-prompt";
+import { CancelInDoubt, type QueuedPrompt } from "../../platform/opencode/data/sent-prompt";
 import { ServiceError } from "../../platform/opencode/data/service-error";
 import type { Session } from "../../platform/opencode/data/session";
 import { refuseIfTooLarge } from "../../platform/opencode/data/sizes";
@@ -17,7 +17,8 @@ import { notShell } from "../prompt-syntax";
 import { attempt, resultOf, type Result } from "../result";
 import { readTyped } from "../slash-command";
 import type { Store } from "../store/store";
-import { hasArrived, type Admission } from "./admission";
+import type { Admission } from "./admission";
+import { hasArrived, onceDelivered } from "./arrival";
 import type { HeldMessage, HeldMessages } from "./held-messages";
 import { picksFor } from "./recipient";
 import { isStrict, noTurnToSteer, promptsIn } from "./refusals";
@@ -183,8 +184,11 @@ export class MessageQueue {
       );
   }
 
-  private queuedPrompts(sessionId: string): Promise<QueuedPrompt[]> {
-    return this.options.connection.requireBackend().queuedPrompts(sessionId);
+  private async queuedPrompts(sessionId: string): Promise<QueuedPrompt[]> {
+    const { connection, drafts } = this.options;
+    const queued = await connection.requireBackend().queuedPrompts(sessionId);
+    for (const { message } of queued) drafts.confirmQueued(sessionId, message);
+    return queued;
   }
 
   private async rewriteInInbox(sessionId: string, id: string, text: string): Promise<boolean> {
@@ -195,7 +199,8 @@ export class MessageQueue {
     const copy = copyOf(sessionId, queued.slice(at), text);
     return this.taken.keepDuring(copy, () =>
       admission.rewriteQueued(sessionId, id, text).catch(async (error: unknown) => {
-        if (!(await this.rescue(copy))) throw error;
+        const mayLeave = error instanceof CancelInDoubt ? error.messageId : undefined;
+        if (!(await this.rescue(copy, mayLeave))) throw error;
         throw new Problem(
           `${messageOf(error)} What could not be put back in the queue is in the composer. Before you send it, check that it is in neither the queue nor the transcript.`,
         );
@@ -204,9 +209,9 @@ export class MessageQueue {
   }
 
   /** Puts in the draft those of the prompts that OpenCode is not known to have. True if there were any. */
-  private async rescue({ sessionId, prompts }: Taken): Promise<boolean> {
+  private async rescue({ sessionId, prompts }: Taken, mayLeave?: string): Promise<boolean> {
     const has = async (id: string) =>
-      this.options.connection.requireBackend().hasPrompt(sessionId, id);
+      id !== mayLeave && this.options.connection.requireBackend().hasPrompt(sessionId, id);
     const missing: Draft[] = [];
     for (const { id, draft } of prompts)
       if (!(await has(id).catch(() => false))) missing.push(draft);
@@ -260,8 +265,9 @@ export class MessageQueue {
     message: HeldMessage,
     delivery?: "steer",
   ): Promise<Result> {
-    const { admission, heldMessages } = this.options;
+    const { admission, heldMessages, drafts } = this.options;
     const { key, origin, agent } = message;
+    const send = { hasBegun: false };
     const result = await admission.admit({
       ...draftOf(message),
       typed: message.typed ? message.text : undefined,
@@ -270,8 +276,18 @@ export class MessageQueue {
       origin,
       agent,
       heldKey: key,
+      beforeSending: () => void (send.hasBegun = true),
     });
-    if (result.status === "admitted") heldMessages.remove(sessionId, key);
+    // It crossed a question and was taken back. Its event removes it from the held messages even so.
+    const cameBack =
+      send.hasBegun && (result.status === "blocked" || result.key === onceDelivered(key));
+    if (cameBack)
+      drafts.endSendOfText(
+        sessionId,
+        draftOf({ ...message, text: notShell(message.text) }),
+        result,
+      );
+    if (cameBack || result.status === "admitted") heldMessages.remove(sessionId, key);
     // Other refusals pass by themselves, as when the turn or its question ends.
     else if (result.status !== "blocked" || result.remedy === "raise-limit")
       heldMessages.setFault(sessionId, key, result.message);

@@ -5,6 +5,7 @@ import type { Backend, Input } from "../../platform/opencode/data/backend";
 import { ServiceError } from "../../platform/opencode/data/service-error";
 import { resultOf, type Result } from "../result";
 import type { Store } from "../store/store";
+import { onceDelivered } from "./arrival";
 import { findRecent, hasKey } from "./find-recent";
 import type { Inspection } from "./inspection";
 import { readPending } from "./pending-requests";
@@ -39,9 +40,9 @@ export async function submitOnce(
     tag,
     once: sharedKey !== undefined,
   };
-  const unconfirmed = (error: unknown): Result => {
+  const unconfirmed = (error: unknown, awaited = key): Result => {
     const message = `${messageOf(error)} It may still have arrived, so it was not sent again. Check the transcript before you resend.`;
-    return { status: "unconfirmed", sessionId, key: command ? undefined : key, message };
+    return { status: "unconfirmed", sessionId, key: command ? undefined : awaited, message };
   };
   let messageId: string | undefined;
   try {
@@ -66,9 +67,7 @@ export async function submitOnce(
       if (refusal && (await backend.takeBack(sessionId, messageId)))
         return resultOf(refusal, sessionId);
     } catch (error) {
-      // With its key, the text would count as sent on being seen in the inbox, which it may yet leave.
-      const message = `The agent has just asked you something, so the message was to come back. ${messageOf(error)} Before you send it again, check that it is in neither the queue nor the transcript.`;
-      return { status: "unconfirmed", sessionId, message };
+      return unconfirmed(error, onceDelivered(key));
     }
   }
   return { status: "admitted", sessionId, key };

@@ -2,8 +2,10 @@ import * as z from "zod/mini";
 import { Emitter } from "../../base/emitter";
 import { blocked } from "../../base/problem";
 import { StoredTable, type Storage } from "../../base/storage/stored-table";
+import type { Message } from "../../platform/opencode/data/message";
 import type { Reply, Request } from "../../platform/opencode/data/request";
-import { hasArrived } from "../admission/admission";
+import { hasArrived } from "../admission/arrival";
+import { hasKey } from "../admission/find-recent";
 import type { Result } from "../result";
 import type { Store } from "../store/store";
 import { draftSchema, type Draft, type Entries } from "./draft";
@@ -164,6 +166,13 @@ export class Drafts {
   /** Refuses a send of this very draft that is waiting behind the send that has just taken it. */
   spend(draft: Draft): void {
     this.spent.add(draft);
+  }
+
+  /** For a message that a read has found in the inbox. Its event may come only after it was taken back. */
+  confirmQueued(sessionId: string, message: Message): void {
+    const unconfirmed = this.isUnconfirmed(sessionId) && this.unconfirmed.get(sessionId);
+    if (unconfirmed && hasKey(unconfirmed.key)(message))
+      this.removeSent(sessionId, unconfirmed.draft);
   }
 
   forgetUnconfirmed(sessionId: string): void {

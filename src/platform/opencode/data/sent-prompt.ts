@@ -1,4 +1,5 @@
 import type { UserMessage } from "./message";
+import { ServiceError } from "./service-error";
 
 /** An attachment of a prompt that OpenCode has, in a form that can be sent again. */
 export interface SentAttachment {
@@ -12,6 +13,16 @@ export interface SentAttachment {
 export interface QueuedPrompt {
   readonly message: UserMessage;
   readonly attachments: readonly SentAttachment[];
+}
+
+/** A call to take that message out of the inbox got no reply. The message is still there, but may yet leave. */
+export class CancelInDoubt extends ServiceError {
+  constructor(
+    message: string,
+    readonly messageId: string,
+  ) {
+    super(message, "lost");
+  }
 }
 
 /** Calls about prompts that OpenCode has already received. */

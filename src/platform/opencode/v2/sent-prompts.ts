@@ -1,5 +1,6 @@
 import type * as V2 from "@opencode/client";
-import type { SentAttachment, SentPromptCalls } from "../data/sent-prompt";
+import { messageOf } from "../../../base/problem";
+import { CancelInDoubt, type SentAttachment, type SentPromptCalls } from "../data/sent-prompt";
 import { unlessMissing } from "../data/service-error";
 import { agentNote, ownFiles } from "./agent-note";
 import { call } from "./call";
@@ -36,7 +37,8 @@ export function sentPromptCalls(client: Client): Omit<SentPromptCalls, "restoreR
       await call(editing, (o) => sessions.inbox.cancel({ sessionID, inboxID: id }, o));
     } catch (error) {
       // Only the reply may have been lost.
-      if ((await inbox(editing, sessionID)).some((item) => item.id === id)) throw error;
+      if ((await inbox(editing, sessionID)).some((item) => item.id === id))
+        throw new CancelInDoubt(messageOf(error), id);
     }
     return !(await unlessMissing(read(editing, sessionID, id)));
   }
