@@ -1,6 +1,5 @@
 import { basename, resolve } from "node:path";
 import { toolsOf, type AssistantMessage } from "../../platform/opencode/data/message";
-import { isFromOrigin } from "../../platform/opencode/data/session";
 import type { Store } from "../../sessions/store/store";
 import { editedBy, effectOf } from "../../sessions/tool-effects";
 import { turnsOf } from "../../sessions/turns";
@@ -24,8 +23,9 @@ export function writtenBy(store: Store, rootId: string, top: string, since: numb
   if (!root) return new Set();
   const [firstUndone] = turnsOf(root.outline, root.session.undoneFrom).undone;
   const to = firstUndone?.prompt.created ?? Infinity;
+  // A fork begins with a copy of its origin's steps, also one whose origin we do not know.
   const counts = ({ created, completed = Infinity }: AssistantMessage): boolean =>
-    !isFromOrigin(root.session, created) && completed >= since && created < to;
+    created >= root.session.created && completed >= since && created < to;
   return new Set(
     store
       .family(rootId)
