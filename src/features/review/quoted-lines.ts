@@ -23,12 +23,19 @@ function occurrences(text: string, { line, endLine, quote }: QuotedLines) {
   });
 }
 
-/** For a quote that is blank, or that the text has more than once: the lines above it that are above no twin. */
+/**
+ * For a quote that is blank, or that the text has more than once: the lines above it that are above no twin,
+ * or else those that are closer to it than to any twin.
+ */
 export function landmarksOf(text: string, quoted: QuotedLines): string[] | undefined {
   const all = occurrences(text, quoted);
-  const ofTwins = new Set(all.flatMap(({ shift, above }) => (shift === 0 ? [] : above)));
-  const own = all.find(({ shift }) => shift === 0)?.above.filter((it) => it && !ofTwins.has(it));
-  return all.length > 1 || !quoted.quote.trim() ? own : undefined;
+  const twins = all.filter(({ shift }) => shift !== 0);
+  const own = all.find(({ shift }) => shift === 0)?.above;
+  if (!own || (twins.length === 0 && quoted.quote.trim())) return undefined;
+  const isFree = (line: string, within: number): boolean =>
+    line !== "" && twins.every(({ above }) => !above.slice(0, within).includes(line));
+  const unique = own.filter((line) => isFree(line, linesAbove));
+  return unique.length > 0 ? unique : own.filter((line, gap) => isFree(line, gap + 1));
 }
 
 /**

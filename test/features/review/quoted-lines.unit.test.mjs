@@ -31,3 +31,13 @@ test.each([
   const comment = { ...place, landmarks: landmarksOf(before, place) };
   expect([findQuote(before, comment)?.line, findQuote(changed, comment)]).toEqual([2, undefined]);
 });
+
+test.each([
+  ["one\n\ntwo\n", 8],
+  ["one\ntwo\n", 7],
+])("a blank line that has twins close below is followed when %j is added above", (added, line) => {
+  const before = "alpha\n\nbeta\ngamma\n\ndelta\n\nomega\n";
+  const place = { line: 5, endLine: 5, quote: "" };
+  const comment = { ...place, landmarks: landmarksOf(before, place) };
+  expect(findQuote(added + before, comment)?.line).toBe(line);
+});

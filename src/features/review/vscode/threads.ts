@@ -205,9 +205,10 @@ export class Threads implements vscode.Disposable {
     const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === address);
     const found = document && findQuote(document.getText(), comment);
     if (found) thread.range = rangeOf(found);
+    const quote = oneLine(comment.quote, 40);
     const label = joinPresent([
       comment.sentAs ? "may have been sent" : "not sent",
-      document && !found && `its lines have changed from “${oneLine(comment.quote, 40)}”`,
+      document && !found && `its lines have changed${quote && ` from “${quote}”`}`,
     ]);
     if (label === shownComment.label) return shown;
     shownComment.label = label;
