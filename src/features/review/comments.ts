@@ -136,7 +136,7 @@ export class Comments {
 
 /** Gives the lines as they are on disk now, since that is where the agent will look. */
 async function formatComment(comment: Comment, root: string | undefined): Promise<string> {
-  const { old, quote, text } = comment;
+  const { old, text } = comment;
   const path = root ? relative(root, comment.path) : comment.path;
   if (comment.line === 0) return `${path}\n${text}`;
   const bytes = old ? undefined : await readFile(comment.path).catch(() => undefined);
@@ -144,5 +144,9 @@ async function formatComment(comment: Comment, root: string | undefined): Promis
   const { line, endLine } = found ?? comment;
   const lines = endLine > line ? `${line}-${endLine}` : line;
   const when = old ? "before your changes" : "when I read it; it may have changed or moved since";
-  return `${path}:${lines}${found ? "" : ` (as it was ${when})`}\n${quote.replace(/^/gm, "> ")}\n${text}`;
+  return `${path}:${lines}${found ? "" : ` (as it was ${when})`}\n${quoteAndText(comment)}`;
+}
+
+export function quoteAndText({ quote, text }: Comment): string {
+  return `${quote.trim() ? quote.replace(/^/gm, "> ") : "(blank)"}\n${text}`;
 }

@@ -4,7 +4,7 @@ import { isWithin } from "../../base/files/paths";
 import { oneLine, plural } from "../../base/format";
 import type { DeletionTarget } from "../../sessions/deletion-target";
 import type { Store } from "../../sessions/store/store";
-import type { Comment, Comments } from "./comments";
+import { quoteAndText, type Comment, type Comments } from "./comments";
 
 const namedAtMost = 5;
 
@@ -39,8 +39,8 @@ export async function handOverComments(
   keep: (text: string) => Promise<unknown>,
 ): Promise<void> {
   if (unsent.length === 0) return;
-  const entries = unsent.map(({ path, line, quote, text }) =>
-    line === 0 ? `${path}\n${text}` : `${path}:${line}\n${quote.replace(/^/gm, "> ")}\n${text}`,
+  const entries = unsent.map((it) =>
+    it.line === 0 ? `${it.path}\n${it.text}` : `${it.path}:${it.line}\n${quoteAndText(it)}`,
   );
   await keep(`${["Review comments that were not sent", ...entries].join("\n\n")}\n`);
   comments.remove(unsent);

@@ -137,6 +137,13 @@ test("a comment is sent with the line that its quote is on now, or says that it 
   ]);
 });
 
+test("a comment on a blank line says so in place of a quote", async () => {
+  const w = await open();
+  w.id = "ses_blank";
+  comment(w, { old: true, quote: "" });
+  expect(await w.comments.prompt(w.id)).toMatch(/changes\)\n\(blank\)\nRename it\.$/);
+});
+
 test("comments that two windows send at once are one prompt", async () => {
   const w = await open();
   await w.turn(call.shell("true"));
