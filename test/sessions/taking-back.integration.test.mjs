@@ -110,3 +110,25 @@ test("the message behind one that is edited is in the composer if its taking out
   await expect.poll(() => s.truth.inbox(id)).toEqual([first]);
   expect([message, draft().text]).toEqual([expect.stringMatching(/in the composer/), "second"]);
 });
+
+test("the edit of a held message whose sending was unconfirmed is not lost when the old text arrives", async () => {
+  const { proxy, window } = await s.proxied();
+  const step = held({ text: "Done." });
+  s.script("end when told", step);
+  const id = await window.start("end when told");
+  await expect.poll(() => s.truth.prompts(id)).toHaveLength(1);
+  await window.sessionActions.load(id);
+  window.drafts.save(id, { text: "old words", attachments: [], model: "scripted/other" });
+  await window.outbox.sendDraft(id, "queue");
+  const arrival = Promise.withResolvers();
+  proxy.deliverLate(/POST .*\/prompt/, arrival.promise);
+  step.release();
+  await expect.poll(() => window.heldMessages.of(id)[0].fault).toMatch(/may still have arrived/);
+  const [{ key }] = window.heldMessages.of(id);
+  const { message } = await window.sessionActions.editQueued(id, key, "new words");
+  arrival.resolve();
+  await expect.poll(() => window.heldMessages.of(id)).toEqual([]);
+  expect(await s.truth.prompts(id)).toEqual(["end when told", "old words"]);
+  expect(window.drafts.get(id).text).toBe("new words");
+  expect(message).toMatch(/your version is in the composer/);
+});

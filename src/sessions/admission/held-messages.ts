@@ -17,6 +17,8 @@ const heldSchema = z.object({
   variant: z.optional(z.string()),
   /** Why it could not be sent when its turn came. */
   fault: z.optional(z.string()),
+  /** OpenCode may have it already, and would then ignore a new text under the same key. */
+  inDoubt: z.optional(z.boolean()),
 });
 export type HeldMessage = z.infer<typeof heldSchema>;
 
@@ -58,15 +60,11 @@ export class HeldMessages {
     );
   }
 
-  setFault(sessionId: string, key: string, fault: string | undefined): void {
-    this.change(sessionId, key, { fault });
-  }
-
-  setText(sessionId: string, key: string, text: string): void {
-    this.change(sessionId, key, { text });
-  }
-
-  private change(sessionId: string, key: string, change: Partial<HeldMessage>): void {
+  change(
+    sessionId: string,
+    key: string,
+    change: Partial<Pick<HeldMessage, "text" | "fault" | "inDoubt">>,
+  ): void {
     this.write(
       sessionId,
       this.read(sessionId).map((it) => (it.key === key ? { ...it, ...change } : it)),

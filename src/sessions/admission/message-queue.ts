@@ -108,7 +108,7 @@ export class MessageQueue {
 
   /**
    * Gives a queued message another text. It keeps its place and its attachments. If it has left the
-   * queue, the text goes to the draft.
+   * queue, or may have, the text goes to the draft.
    */
   edit(sessionId: string, id: string, text: string): Promise<Result> {
     const { store, heldMessages, drafts } = this.options;
@@ -119,15 +119,19 @@ export class MessageQueue {
       if (!text.trim() && attachments.length === 0)
         throw new Problem("The message would be empty. To remove it, take it back.");
       refuseIfTooLarge(text, held?.attachments ?? []);
-      if (held) heldMessages.setText(sessionId, id, text);
-      return held ? true : this.rewriteInInbox(sessionId, id, text);
+      if (!held) return this.rewriteInInbox(sessionId, id, text);
+      if (!held.inDoubt) heldMessages.change(sessionId, id, { text });
+      return !held.inDoubt;
     };
     const edit = async (): Promise<Result> => {
       await this.refuseCommand(sessionId, text);
       if ((await this.withHeld(sessionId, rewrite)) ?? (await rewrite()))
         return { status: "done", sessionId };
       drafts.add(sessionId, { text });
-      const message = "That message had left the queue, so your version is in the composer.";
+      const cause = this.isHeld(sessionId, id)
+        ? "The agent may have that message already"
+        : "That message had left the queue";
+      const message = `${cause}, so your version is in the composer.`;
       return { status: "done", sessionId, message };
     };
     return this.changes.run(sessionId, edit).catch((error: unknown) => resultOf(error, sessionId));
@@ -276,7 +280,10 @@ export class MessageQueue {
       origin,
       agent,
       heldKey: key,
-      beforeSending: () => void (send.hasBegun = true),
+      beforeSending() {
+        send.hasBegun = true;
+        heldMessages.change(sessionId, key, { inDoubt: true });
+      },
     });
     // It crossed a question and was taken back. Its event removes it from the held messages even so.
     const cameBack =
@@ -290,7 +297,10 @@ export class MessageQueue {
     if (cameBack || result.status === "admitted") heldMessages.remove(sessionId, key);
     // Other refusals pass by themselves, as when the turn or its question ends.
     else if (result.status !== "blocked" || result.remedy === "raise-limit")
-      heldMessages.setFault(sessionId, key, result.message);
+      heldMessages.change(sessionId, key, {
+        fault: result.message,
+        inDoubt: result.status === "unconfirmed" || message.inDoubt,
+      });
     return result;
   }
 
