@@ -1,7 +1,9 @@
 // Repositories in which sessions and a user change files, on one sandbox for all the tests of a file.
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect } from "vitest";
+import { clockLag } from "../../../src/features/review/attribution/command-author";
 import { reviewContent } from "../../../src/features/review/review-content";
 import { formatUndoDialog } from "../../../src/features/review/undo/dialog-text";
 import { createLeanSandbox, createWindow } from "../../support/window.mjs";
@@ -9,8 +11,14 @@ import { createLeanSandbox, createWindow } from "../../support/window.mjs";
 /** A step that the model gives on `release()`. `reached` resolves once OpenCode waits for it. */
 export function paused(step = { text: "Released." }) {
   const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
-  const answer = () => (reached.resolve(), released.promise);
-  return Object.assign(answer, { reached: reached.promise, release: () => released.resolve(step) });
+  async function answer() {
+    reached.resolve();
+    await released.promise;
+    // A command that starts within a tick of someone's write cannot be told from that write.
+    if (step.tools) await sleep(2 * clockLag);
+    return step;
+  }
+  return Object.assign(answer, { reached: reached.promise, release: released.resolve });
 }
 
 export function projects(version) {

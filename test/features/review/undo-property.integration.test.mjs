@@ -1,11 +1,9 @@
 // Two sessions and a user change one folder in a random order, between undos and redos. Every line
 // that is written names its author, so the disk alone tells whose bytes an operation has taken.
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { call } from "../../../scripts/sandbox/model.mjs";
-import { clockLag } from "../../../src/features/review/attribution/command-author";
 import { paused, projects } from "./reviewing.mjs";
 
 const s = projects(process.env.VERSION);
@@ -97,8 +95,6 @@ async function play(events, counts) {
   }
 
   async function answer(name, reply) {
-    // A command that starts within a tick of someone's write cannot be told from that write.
-    await sleep(2 * clockLag);
     const next = waiting[name].shift();
     Object.assign(next.step, reply);
     next.release();
