@@ -47,7 +47,7 @@ test.concurrent(
     expect(Object.keys(happened)).toEqual(
       expect.arrayContaining([
         "started from the queue",
-        "step with every slot taken",
+        "every slot taken after the faults",
         "started to spend without end",
       ]),
     );

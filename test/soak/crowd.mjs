@@ -34,6 +34,11 @@ export async function crowd(box, { seed, launches }) {
   let serviceUp = Promise.resolve();
   /** The model waits while a burst is launched, so that there is a queue on any machine. */
   let gate = Promise.resolve();
+  function closeGate() {
+    const { promise, resolve } = Promise.withResolvers();
+    gate = promise;
+    return resolve;
+  }
 
   /** Resolves to `undefined` if the service was killed meanwhile. */
   const askService = (question) =>
@@ -151,8 +156,7 @@ export async function crowd(box, { seed, launches }) {
   for (let round = 0; launched.length < launches; round++) {
     const count = Math.min(ROUND, launches - launched.length);
     for (const client of clients) client.faulty = true;
-    const { promise, resolve: openGate } = Promise.withResolvers();
-    gate = promise;
+    const openGate = closeGate();
     const burst = Array.from({ length: count }, (_, n) => launch(clients[n % clients.length]));
     if (round % 2) await sleep(random.upTo(1500)).then(() => upset("window crashed"));
     await Promise.all(burst);
@@ -168,7 +172,17 @@ export async function crowd(box, { seed, launches }) {
   // Faults can spoil every costly launch of a short run.
   if (!launched.some(({ text, promised }) => promised && text.endsWith("Spend")))
     await launch(clients[0], "Spend");
-  await until(async () => queued() === 0 && (await askService(rootsAtWork))?.length === 0, 120);
+  const allDone = () =>
+    until(async () => queued() === 0 && (await askService(rootsAtWork))?.length === 0, 120);
+  await allDone();
+
+  // Faults can also keep a short run below the cap. Without them, every slot must be free again.
+  const fullSteps = () => happened["step with every slot taken"] ?? 0;
+  const [before, openGate] = [fullSteps(), closeGate()];
+  for (let n = 0; n <= settings.maxRunning; n++) await launch(clients[n % clients.length], "Work");
+  if (await until(() => fullSteps() > before, 90)) countEvent("every slot taken after the faults");
+  openGate();
+  await allDone();
   isOver = true;
   await user;
 
