@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createPatch } from "diff";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { FolderActivity } from "../../../src/features/review/attribution/activity-log";
 import { mergeLines } from "../../../src/base/merge-lines";
 import { editedBy } from "../../../src/sessions/tool-effects";
 import { pruneFolders } from "../../../src/base/files/prune";
@@ -142,4 +143,20 @@ test("backups are deleted once they are too old or too large in all, but never t
   expect([await left(100), await left(25), await left(1)]).toEqual(
     [1, 2, 3].map((it) => names.slice(it)),
   );
+});
+
+test.each([
+  ["a kernel tick", 5_000_003, 5_000_000.9],
+  ["whole seconds", 5_000_900, 5_000_000],
+])("a new file whose timestamp lags by %s does not seem deleted again", (_, missingAt, changed) => {
+  const path = "/project/new.md";
+  const contents = (...observations) => {
+    const activity = new FolderActivity();
+    for (const it of observations) activity.add({ path, ...it });
+    return activity.observationsOf(path).map(({ content }) => content);
+  };
+  const missing = { seen: missingAt, changed: missingAt, content: null };
+  const file = { changed, born: changed, content: "text" };
+  expect(contents(missing, { ...file, seen: missingAt + 7 })).toEqual([null, "text"]);
+  expect(contents({ ...file, seen: missingAt - 1 }, missing)).toEqual(["text", null]);
 });

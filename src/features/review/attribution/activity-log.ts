@@ -11,6 +11,7 @@ import { newestFirst, pruneFolders } from "../../../base/files/prune";
 import { parseJson } from "../../../base/json";
 import { SequencerByKey } from "../../../base/sequencer-by-key";
 import { versionOf, type Version } from "../../../platform/git/snapshots";
+import { lagOf } from "./command-author";
 import type { Call } from "./steps";
 
 const unsupported = { days: 30, bytes: 200 * 2 ** 20 };
@@ -75,6 +76,26 @@ export async function observeFile(path: string, withContent = false): Promise<Fi
   };
 }
 
+const oldestFirst = (a: FileObservation, b: FileObservation): number => a.changed - b.changed;
+
+/**
+ * A missing file is dated by the clock, and a file by its timestamp, which lags. So a file that was
+ * created just after it was seen missing can look as if it had been deleted again.
+ */
+function datedBeforeCreation(
+  missing: FileObservation,
+  sorted: readonly FileObservation[],
+): FileObservation {
+  const created = sorted.find(
+    ({ born, seen, changed }) =>
+      born !== undefined &&
+      missing.seen <= seen &&
+      changed <= missing.changed &&
+      missing.changed <= changed + lagOf(changed),
+  );
+  return created ? { ...missing, changed: created.changed - 0.01 } : missing;
+}
+
 /** Everything that the log has for one session folder. */
 export class FolderActivity {
   /** By call id, when a tool call stopped waiting for permission. */
@@ -108,7 +129,10 @@ export class FolderActivity {
       const above = this.byPath.get(folder)?.filter(({ byUser }) => byUser) ?? [];
       all.push(...above.map(({ seen, changed }) => ({ path, seen, changed, byUser: true })));
     }
-    return all.sort((a, b) => a.changed - b.changed);
+    return all
+      .sort(oldestFirst)
+      .map((it) => (it.content === null ? datedBeforeCreation(it, all) : it))
+      .sort(oldestFirst);
   }
 }
 

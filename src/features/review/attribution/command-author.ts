@@ -39,10 +39,13 @@ export const longestTrustedCommand = 120_000;
 /** A file's timestamp can lag behind the clock by one kernel tick. In milliseconds. */
 export const clockLag = 10;
 
+/** The most that this timestamp can lag. Some file systems keep whole seconds only. */
+export function lagOf(timestamp: number): number {
+  return timestamp % 1000 === 0 ? 2000 : clockLag;
+}
+
 function ranAt({ from, until }: Call, at: number): boolean {
-  // Some file systems keep whole seconds only.
-  const lag = at % 1000 === 0 ? 2000 : clockLag;
-  return from - lag <= at && at <= until + 50;
+  return from - lagOf(at) <= at && at <= until + 50;
 }
 
 export function authorOf(change: TimedChange, candidates: CandidateCalls): Author {
