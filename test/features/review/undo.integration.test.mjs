@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { call, INTERVIEW, roundReply } from "../../../scripts/sandbox/model.mjs";
 import { formatUndoDialog } from "../../../src/features/review/undo/dialog-text";
@@ -312,7 +313,10 @@ test("an open file that is saved while a window starts, during a command, is not
 
 test("a commit of another branch of this checkout is someone else's, and the user's commit of the work is not", async () => {
   const p = await s.open({ "b.txt": "one\n" });
-  await p.sh("echo theirs > a.txt; git commit -am Theirs; git switch -c side HEAD^");
+  await p.sh("echo theirs > a.txt; git commit -am Theirs");
+  // The reflog cannot say whether a switch in the same second as the prompt came before it.
+  await sleep(1020 - (Date.now() % 1000));
+  await p.sh("git switch -c side HEAD^");
   const a = p.session();
   await a.turn(call.shell("echo ours > a.txt; echo two > b.txt"));
   await a.turn(call.shell("echo three > b.txt"));

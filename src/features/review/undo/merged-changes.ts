@@ -18,11 +18,16 @@ const ownWork = [
 /** The commits that were made on other branches, and that the checkout has taken in since that time. */
 async function commitsMergedSince(git: Git, time: number): Promise<string[]> {
   const moves = await reflogOf(git, "HEAD");
-  // The reflog counts in seconds.
+  // The reflog counts in seconds, so a move in that very second may have come before or after.
+  const unsure = moves.filter(({ at }) => at <= time && time < at + 1000);
   const then = moves.find(({ at }) => at + 1000 <= time) ?? moves.at(-1);
   const merging = await mergeHeadOf(git);
   if (then === moves[0] && !merging) return [];
-  const range = ["HEAD", ...(merging ? [merging] : []), "--not", then?.commit ?? "HEAD"];
+  const latest = then?.commit ?? "HEAD";
+  const shared =
+    unsure.length > 0 &&
+    (await git.tryRun("merge-base", "--octopus", latest, ...unsure.map(({ commit }) => commit)));
+  const range = ["HEAD", ...(merging ? [merging] : []), "--not", shared || latest];
   const commits = new Set(await listCommits(git, "--no-merges", ...range));
   for (const { ref, reason } of ownWork)
     for (const move of await reflogOf(git, ref))
