@@ -5,7 +5,12 @@ test("context from a covered file, the Explorer, Git and the terminal reaches th
   const { page } = editor;
   const chips = s.panel.getByRole("list", { name: "Attachments" }).getByRole("listitem");
   const names = [];
-  const isAdded = (...more) => (names.push(...more), expect(chips).toHaveText(names));
+  const isAdded = async (...more) => {
+    names.push(...more);
+    await expect(chips).toHaveText(names);
+    // The picker closes only once the chat has the keyboard, and until then looks like the next one.
+    await expect(editor.quickRows).toHaveCount(0);
+  };
   const choose = async (kind) => {
     await expect(editor.quickRows.first()).toContainText("Selection");
     await editor.pick(kind);
