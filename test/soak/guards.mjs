@@ -42,7 +42,7 @@ export const guards = {
     "(await backend.running())",
     "this.options.store.roots().flatMap((it) => (it.running ? it.session.id : []))",
   ],
-  pastLimit: ["src/features/limits/cost-limits.ts", "family.some(goesOn) &&", "false &&"],
+  pastLimit: ["src/features/limits/limit-stopper.ts", "family.some(goesOn) &&", "false &&"],
   // These two are for the undo-property test.
   author: ["src/features/review/attribution/attribution.ts", 'author !== "others"', "author"],
   existed: ["src/features/review/undo/turn-transitions.ts", "first?.existed === true", "!first"],

@@ -1,6 +1,5 @@
-import * as z from "zod/mini";
 import { formatCost, oneLine } from "../../base/format";
-import { blocked, messageOf, Problem } from "../../base/problem";
+import { blocked, Problem } from "../../base/problem";
 import { SingleFlight } from "../../base/single-flight";
 import { lastExchange } from "../../platform/opencode/data/plugin-message";
 import { ownMetadata } from "../../platform/opencode/data/session";
@@ -9,25 +8,11 @@ import { familyCost } from "../../sessions/cost";
 import { attempt, resultOf, type Result } from "../../sessions/result";
 import type { SessionServices } from "../../sessions/services";
 import type { SessionSummary } from "../../sessions/session-summary";
-import type { SessionRecord } from "../../sessions/store/record";
 import { sessionFolders } from "../../sessions/stored/tables";
 import { hasReached } from "./dollars";
+import { rowSchema, type Row } from "./limit-row";
+import { LimitStopper } from "./limit-stopper";
 import { SessionFiles, type FileServices } from "./session-files";
-
-const cutSchema = z.object({ onlySubAgents: z.boolean(), aside: z.optional(z.boolean()) });
-
-const rowSchema = z.object({
-  version: z.literal(1),
-  /** The session's own limit, or 0 for none. If absent, the setting counts. */
-  dollars: z.optional(z.number()),
-  /** What Go On adds, once it has changed `dollars`. */
-  step: z.optional(z.number()),
-  /** Written before a stop. It has the limit, because another window may have another setting. */
-  stop: z.optional(z.object({ dollars: z.number(), ...cutSchema.shape })),
-  /** What is left of a stop, from when the user raises the limit until the session runs again. */
-  raised: z.optional(cutSchema),
-});
-type Row = z.infer<typeof rowSchema>;
 
 export type CostServices = FileServices &
   Pick<
@@ -53,21 +38,11 @@ export interface Overrun {
   readonly fault?: string;
 }
 
-/** The model has given its last reply, so the run is about to end by itself and costs no more. */
-function isEnding({ outline, inbox }: SessionRecord): boolean {
-  const last = outline.at(-1);
-  const isFinal = last?.kind === "assistant" && (last.finish ?? "tool-calls") !== "tool-calls";
-  return isFinal && inbox.values().length === 0;
-}
-
-/** Stops a root and its sub-agents at their cost limit, and refuses all input until the limit is raised. */
+/** Keeps each root's cost limit. Once it is reached, all input is refused until the limit is raised. */
 export class CostLimits {
   private readonly rows: SessionFiles<Row>;
-  private readonly stopping = new Set<string>();
-  /** A stop that failed is tried again after the next step, and on the next connect. */
-  private readonly faults = new Map<string, { cost: number; message: string }>();
+  private readonly stopper: LimitStopper;
   private readonly costsRead = new Set<string>();
-  private readonly sentTo = new Set<string>();
   private readonly goingOn = new SingleFlight<Result>();
   /** The setting is read once for each refresh, and not for each event. */
   private setting: number;
@@ -76,15 +51,15 @@ export class CostLimits {
     const { store, summaries, admission } = services;
     this.setting = services.settings().costLimit;
     this.rows = new SessionFiles(services, sessionFolders.costLimits, rowSchema);
+    this.stopper = new LimitStopper(services, this.rows, (rootId) => this.limitOf(rootId));
     this.rows.onChange((sessionId) => store.touch(sessionId));
     services.addRefresher(() => this.readSetting());
     admission.addGuard(async ({ id }, origin) => {
       if (origin !== "limit") await this.refuseIfOver(id);
     });
-    admission.onDidAdmit(({ sessionId, follows }) => follows ?? this.sentTo.add(sessionId));
     store.onDidChangeSession(({ rootId }) => this.check(rootId));
     store.onDidChangeHealth(() => {
-      this.faults.clear();
+      this.stopper.forgetFaults();
       this.costsRead.clear();
       for (const { session } of store.roots()) this.check(session.id);
     });
@@ -116,8 +91,7 @@ export class CostLimits {
     const dollars = this.limitOf(id);
     if (!hasReached(cost, dollars)) return undefined;
     const { stop, step = dollars } = this.rows.get(id) ?? {};
-    if (isLive(state))
-      return { dollars, step, state: "stopping", fault: this.faults.get(id)?.message };
+    if (isLive(state)) return { dollars, step, state: "stopping", fault: this.stopper.faultOf(id) };
     // The turn can end by itself while our interrupt is on its way.
     const wasCut = stop && !undone && (state === "stopped" || stop.onlySubAgents);
     return {
@@ -258,16 +232,6 @@ export class CostLimits {
     return familyCost(this.services.store.family(rootId));
   }
 
-  private mustStop(rootId: string): boolean {
-    const { store } = this.services;
-    const limit = this.limitOf(rootId);
-    if (limit === 0 || store.health.state !== "connected") return false;
-    const family = store.family(rootId);
-    const goesOn = (member: SessionRecord): boolean =>
-      member.running && !member.session.unreachable && !(member === family[0] && isEnding(member));
-    return family.some(goesOn) && hasReached(familyCost(family), limit);
-  }
-
   /** OpenCode 1.3 keeps no total, so after a reload a stopped session's cost is only in its history. */
   private readCostIfUnknown(rootId: string): void {
     const { store, connection, onError } = this.services;
@@ -297,56 +261,6 @@ export class CostLimits {
     // A window of another project cannot see that the work has landed or is discarded.
     if (stop && !stop.aside && this.services.summaries.get(rootId)?.workClosed)
       void this.putAside(rootId);
-    if (this.stopping.has(rootId)) return;
-    if (!this.mustStop(rootId)) return void this.faults.delete(rootId);
-    if (this.faults.get(rootId)?.cost === this.costOf(rootId)) return;
-    this.stopping.add(rootId);
-    void this.stop(rootId)
-      .then(() => this.faults.delete(rootId))
-      .catch((error: unknown) =>
-        this.faults.set(rootId, { cost: this.costOf(rootId), message: messageOf(error) }),
-      )
-      .then(() => {
-        this.stopping.delete(rootId);
-        this.services.store.touch(rootId);
-      });
-  }
-
-  /** Queued messages must not move to the composer of a workspace that only shows the session. */
-  private isUsedHere(rootId: string): boolean {
-    const { store, drafts, heldMessages } = this.services;
-    const typed = drafts.history();
-    const queued = store.get(rootId)?.inbox.values() ?? [];
-    return (
-      this.sentTo.has(rootId) ||
-      heldMessages.of(rootId).length > 0 ||
-      queued.some(({ message }) => message.kind === "user" && typed.includes(message.text))
-    );
-  }
-
-  private async stop(rootId: string): Promise<void> {
-    const { store, connection, sessionActions, shuttingDown, onError } = this.services;
-    const stopNow = async (): Promise<void> => {
-      const leavesQueue = !this.isUsedHere(rootId);
-      const { status, message } = await sessionActions.stop(rootId, { leavesQueue });
-      if (status !== "done") throw new Problem(message ?? status);
-      if (this.mustStop(rootId)) throw new Problem("It is still running.");
-    };
-    let hasLock = false;
-    try {
-      await this.rows.locked(rootId, async (row, save) => {
-        hasLock = true;
-        // Another window may have stopped it, or raised its limit.
-        if (row?.stop && this.mustStop(rootId)) await connection.track(rootId).catch(onError);
-        if (!this.mustStop(rootId)) return;
-        const stop = { dollars: this.limitOf(rootId), onlySubAgents: !store.get(rootId)?.running };
-        await save({ ...row, stop }).catch(onError);
-        await stopNow();
-      });
-    } catch (error) {
-      if (hasLock || shuttingDown.aborted) throw error;
-      // A full disk must not let the session run on.
-      await stopNow();
-    }
+    this.stopper.stopIfOver(rootId);
   }
 }
